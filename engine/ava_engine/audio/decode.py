@@ -30,7 +30,7 @@ def _opened(path: Path) -> Iterator[av.AudioStream]:
             if _ends_early(file):
                 raise _cut_off(path)
             file.seek(0)
-            with av.open(file, "r", options=_OPTIONS, metadata_errors="replace") as container:
+            with av.open(file, "r", options=_OPTIONS) as container:
                 if not container.streams.audio or container.streams.audio[0].codec_context is None:
                     raise BadInput(f"{path} holds no audio that AVA can decode.")
                 if is_big_endian and container.streams.audio[0].codec_context.name.endswith("le"):
@@ -72,7 +72,7 @@ def duration_s(path: Path) -> float:
 
 
 def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    to_float = av.AudioResampler(format="flt", frame_size=_BLOCK_S * stream.rate)
+    to_float = av.AudioResampler(format="flt", frame_size=_BLOCK_S * stream.codec_context.sample_rate)
     container = stream.container
     assert isinstance(container, av.container.InputContainer)
     for frame in container.decode(stream):
@@ -84,8 +84,9 @@ def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
 def read_blocks(path: Path) -> Iterator[AudioBlock]:
     """The channels' mean, at the file's own rate."""
     with _opened(path) as stream:
-        if stream.rate not in RATES_HZ:
-            raise BadInput(f"{path} is sampled at {stream.rate} Hz, and AVA needs 8 to 384 kHz.")
+        rate_hz = stream.codec_context.sample_rate
+        if rate_hz not in RATES_HZ:
+            raise BadInput(f"{path} is sampled at {rate_hz} Hz, and AVA needs 8 to 384 kHz.")
         seconds = 0.0
         for frame in _frames(stream):
             channels = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1)
