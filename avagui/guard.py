@@ -11,7 +11,7 @@ from ava_engine.devices.sources import Microphone, Source
 from ava_engine.pipeline import Decision
 from ava_engine.policy import DEAF_COUNTDOWN_S
 from ava_engine.runtime.live import Ended, LiveSession
-from ava_engine.runtime.protection import Armed, Locking, OsLockOutcome, Protection, Unlocked, Watcher
+from ava_engine.runtime.protection.session import Armed, Locking, OsLockOutcome, Protection, Unlocked, Watcher
 from ava_engine.runtime.workspace import Access
 from ava_engine.values import State
 from avagui.bridge import Job, Watch
@@ -181,17 +181,17 @@ class Guard(QObject):
                 self._show("off", tr(event.error) if event.error else tr("The recording has ended."))
 
     def _follow(self, decision: Decision) -> None:
-        standing, detail = decision.standing, tr(decision.standing.reason) if decision.standing.reason else ""
-        self.is_counting_down = standing.state is State.DEAF and standing.deaf_s > 0
+        status, detail = decision.status, tr(decision.status.reason) if decision.status.reason else ""
+        self.is_counting_down = status.state is State.DEAF and status.deaf_s > 0
         if self.is_counting_down:
-            detail += " " + tr("Locking in {seconds} s.").format(seconds=math.ceil(DEAF_COUNTDOWN_S - standing.deaf_s))
-        elif standing.state is State.SUSPECT:
+            detail += " " + tr("Locking in {seconds} s.").format(seconds=math.ceil(DEAF_COUNTDOWN_S - status.deaf_s))
+        elif status.state is State.SUSPECT:
             detail = tr("AVA will lock if this voice goes on.")
             if self.state != State.SUSPECT:
                 QApplication.beep()
-        elif standing.state is State.OWNER:
+        elif status.state is State.OWNER:
             detail = tr("{name} is speaking.").format(name=decision.speaker) if decision.speaker else self.detail
-        self._show(standing.state, detail)
+        self._show(status.state, detail)
 
     def _lock(self, locking: Locking) -> None:
         for dialog in self._shell.window.findChildren(QDialog):  # One may hold an earlier proof of the PIN.

@@ -9,10 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from ava_engine.errors import BadInput, Cancelled, PasswordNeeded
 from ava_engine.runtime.live import explain
+from ava_engine.runtime.records import SHORTEST_PASSWORD, Profile, Settings
 from ava_engine.runtime.workspace import Access, Workspace
-from ava_engine.store.profiles import Profile
-from ava_engine.store.settings import Settings
-from ava_engine.store.vault import SHORTEST_PASSWORD
 from ava_engine.values import Progress
 from avagui import theme
 from avagui.bridge import Job

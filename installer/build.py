@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from ava_engine.errors import AvaError
-from ava_engine.runtime.models import HUB, install_model
+from ava_engine.runtime.models.catalog import HUB, install_model
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import no_progress
 from avagui.icon import shield

@@ -5,7 +5,7 @@ import pytest
 
 from ava_engine.enrollment.takes import Consent, Take
 from ava_engine.enrollment.train import train_voice
-from ava_engine.runtime import people
+from ava_engine.runtime.people import enrolling
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import bundled_models
 from samples import PASSWORD, clip
@@ -40,7 +40,7 @@ def voice(models):
 def enrolled_home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("enrolled")
     takes = [Take.of(clip("ljspeech", "enroll"), "reading"), Take.of(clip("ljspeech", "phrase"), "phrase")]
-    people.enroll(Workspace(folder, PASSWORD).access(), "Owner", takes, Consent.now())
+    enrolling.enroll(Workspace(folder, PASSWORD).access(), "Owner", takes, Consent.now())
     return folder
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.evaluation.formats import SUFFIXES
-from ava_engine.runtime import exchange
+from ava_engine.runtime.records import Session
+from ava_engine.runtime.sessions import exchange
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.sessions import Session
 from ava_engine.values import Progress
 from avagui.shell import Shell
 from avagui.widgets.dialogs import Sheet, ask, audio_filter, choose_path

@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QStackedWidget, QTableWidget
 
 from ava_engine.devices.sources import Microphone
 from ava_engine.pipeline import Pipeline
-from ava_engine.runtime import evaluate
-from ava_engine.runtime.recording import Recording
-from ava_engine.runtime.review import session_pipeline
+from ava_engine.runtime.records import Session, Tape, Track
+from ava_engine.runtime.sessions import evaluate
+from ava_engine.runtime.sessions.recording import Recording
+from ava_engine.runtime.sessions.review import session_pipeline
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.sessions import Session
-from ava_engine.store.tape import Tape, Track
 from ava_engine.values import RATE_HZ, Progress
 from avagui.guard import Guard
 from avagui.sessions.exchange import ask_to_export, ask_to_import

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ava_engine.pipeline import Decision
 from ava_engine.runtime.live import Ended
-from ava_engine.runtime.recording import Recording, cues
+from ava_engine.runtime.sessions.recording import Recording, cues
 from ava_engine.values import RATE_HZ, State
 from avagui.bridge import Watch
 from avagui.widgets.kit import button, label, tell
@@ -82,8 +82,8 @@ class Recorder(QWidget):
             if isinstance(event, Ended):
                 self.finished.emit(event.error)
             elif isinstance(event, Decision):
-                self._locks += event.standing.state is State.LOCKED
+                self._locks += event.status.state is State.LOCKED
                 count = tr("Locking is off. Would-be locks: {count}").format(count=self._locks)
-                is_dropout = event.standing.state is State.DEAF and event.standing.deaf_s
-                tell(self._fault, *((tr(event.standing.reason), "bad") if is_dropout else (count, "muted")))
+                is_dropout = event.status.state is State.DEAF and event.status.deaf_s
+                tell(self._fault, *((tr(event.status.reason), "bad") if is_dropout else (count, "muted")))
         tell(self._status, f"● {clock(self.recording.position / RATE_HZ)}", "bad")

@@ -7,7 +7,7 @@ from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ava_engine.evaluation import report
-from ava_engine.runtime.evaluate import Evaluation
+from ava_engine.runtime.sessions.evaluate import Evaluation
 from avagui.shell import Shell
 from avagui.widgets.dialogs import choose_path
 from avagui.widgets.kit import button, fill, label, table

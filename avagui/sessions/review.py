@@ -9,11 +9,9 @@ from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime.review import rescore, session_pipeline, worst_errors
+from ava_engine.runtime.records import STATES, Profile, Session, Tape, Track
+from ava_engine.runtime.sessions.review import rescore, session_pipeline, worst_errors
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.profiles import Profile
-from ava_engine.store.sessions import Session
-from ava_engine.store.tape import STATES, Tape, Track
 from ava_engine.values import RATE_HZ, Progress, State
 from avagui.sessions.tracks import Tracks
 from avagui.shell import Shell

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from ava_engine.enrollment.takes import CONSENT_TEXT, Consent
 from ava_engine.names import clean_name, name_key
-from ava_engine.store.sessions import Participant, Session
-from ava_engine.store.vault import new_id
+from ava_engine.runtime.records import Participant, Session, new_id
 from avagui.bridge import Job
 from avagui.shell import Shell
 from avagui.widgets.dialogs import Sheet, ask

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime.review import Glimpse, glimpse
-from ava_engine.store.tape import ROW, STATES, Tape, Track
+from ava_engine.runtime.records import ROW, STATES, Tape, Track
+from ava_engine.runtime.sessions.review import Glimpse, glimpse
 from ava_engine.values import BANDS, RATE_HZ, State
 from avagui import theme
 from avagui.bridge import Job

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from ava_engine.enrollment.recorder import TakeRecorder
 from ava_engine.runtime.passphrases import VOICE_LLR, Examiner, Verdict, read_aloud
-from ava_engine.store.phrases import Phrase
+from ava_engine.runtime.records import Phrase
 from ava_engine.values import Floats
 from avagui.bridge import Job
 from avagui.guard import Guard

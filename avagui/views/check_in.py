@@ -6,11 +6,11 @@ from PySide6.QtCore import QTimer
 
 from ava_engine.enrollment.recorder import TakeRecorder
 from ava_engine.errors import Refused
-from ava_engine.runtime import people
 from ava_engine.runtime.live import explain
 from ava_engine.runtime.passphrases import Examiner
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.records import Profile
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.profiles import Profile
 from ava_engine.values import Floats
 from avagui.bridge import Job
 from avagui.shell import Shell
@@ -64,7 +64,7 @@ class CheckIn(Sheet):
         def check(_: object) -> None:
             if not (words := self._examiner.examine(samples).words).is_match:
                 raise Refused(words.reason)
-            people.check_in(self._access, self._profile, samples, microphone)
+            enrolling.check_in(self._access, self._profile, samples, microphone)
 
         Job(self, check, lambda _: self.accept(), self._refused)
 

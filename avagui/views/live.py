@@ -10,7 +10,7 @@ from ava_engine.audio.decode import read_blocks
 from ava_engine.devices.sources import Playback
 from ava_engine.pipeline import Decision
 from ava_engine.runtime import demo
-from ava_engine.runtime.protection import Armed
+from ava_engine.runtime.protection.session import Armed
 from avagui.guard import Guard
 from avagui.shell import Shell
 from avagui.views.more_speech import add_speech
@@ -128,5 +128,5 @@ class LivePage(QWidget):
                 self.timeline.clear()
             elif isinstance(event, Decision):
                 self.dial.follow(event)
-                self._suspicion.setValue(round(1000 * event.standing.suspicion))
+                self._suspicion.setValue(round(1000 * event.status.suspicion))
         self.timeline.follow(events)

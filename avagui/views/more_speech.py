@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from ava_engine.enrollment.script import Prompt, harvard_sentences
 from ava_engine.enrollment.takes import Take
-from ava_engine.runtime import people
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.records import Profile
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.profiles import Profile
 from ava_engine.values import Floats
 from avagui.guard import Guard
 from avagui.shell import Shell
@@ -24,7 +24,7 @@ def _record(shell: Shell, guard: Guard, profile: Profile, title: str, advice: st
                 Take.of(samples, prompt.kind, prompt.text, microphone)
                 for samples, prompt in zip(takes, prompts, strict=True)
             ]
-            shell.busy(title, lambda progress: people.add_speech(access, profile, made, progress))
+            shell.busy(title, lambda progress: enrolling.add_speech(access, profile, made, progress))
 
         guard.hold(access)
         RecordTakes(shell.window, title, advice, prompts, shell.settings.microphone, recorded).finished.connect(

@@ -10,9 +10,9 @@ from ava_engine.audio.decode import read_audio
 from ava_engine.enrollment.script import Prompt
 from ava_engine.passphrase.utterance import LONGEST_PHRASE_S
 from ava_engine.runtime import passphrases
-from ava_engine.runtime.models import WHISPER, whisper_file
+from ava_engine.runtime.models.catalog import WHISPER, whisper_file
+from ava_engine.runtime.records import Phrase
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.phrases import Phrase
 from ava_engine.values import Floats
 from avagui.guard import Guard
 from avagui.shell import Shell

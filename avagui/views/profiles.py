@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.names import folder_name
-from ava_engine.runtime import people, transfer
+from ava_engine.runtime.people import erasure, roles, transfer
+from ava_engine.runtime.records import Profile
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.profiles import Profile
 from avagui.bridge import Job
 from avagui.guard import Guard
 from avagui.shell import Shell
@@ -112,7 +112,7 @@ class ProfilesPage(QWidget):
 
     def _trust(self, trusted: bool) -> None:
         if profile := self._chosen:
-            self._shell.change(tr("Change who is trusted"), lambda access: people.trust(access, profile, trusted))
+            self._shell.change(tr("Change who is trusted"), lambda access: roles.trust(access, profile, trusted))
 
     def _rename(self) -> None:
         if profile := self._chosen:
@@ -122,7 +122,7 @@ class ProfilesPage(QWidget):
                 tr("Rename"),
                 "",
                 tr("Rename"),
-                lambda text: self._shell.change(tr("Rename"), lambda access: people.rename(access, profile, text)),
+                lambda text: self._shell.change(tr("Rename"), lambda access: roles.rename(access, profile, text)),
                 name,
             )
 
@@ -180,7 +180,7 @@ class ProfilesPage(QWidget):
         def erase(access: Access) -> None:
             if profile:
                 access.workspace.sessions.erase_participant(profile.name)
-            people.erase(access, profile_id)
+            erasure.erase(access, profile_id)
 
         text = tr(
             "This erases their recordings, model, check-in and pass-phrase, and removes a participant "

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from ava_engine.assets import asset
 from ava_engine.devices.autostart import start_at_login, starts_at_login
 from ava_engine.devices.screen_lock import lock_screen, system_lockers
-from ava_engine.runtime.models import CUSTOM_BACKGROUND
+from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
+from ava_engine.runtime.records import LockEvent
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.history import LockEvent, lock_history
 from avagui.guard import Guard
 from avagui.shell import Shell
 from avagui.views.models import ModelList, change_models
@@ -167,7 +167,7 @@ class SettingsPage(QWidget):
             )
 
         workspace = self._shell.workspace
-        self._shell.run(lambda: lock_history(workspace.open()) if workspace.exists else (), show)
+        self._shell.run(lambda: workspace.lock_history() if workspace.exists else (), show)
 
     def _about(self) -> None:
         texts = [path.read_text(encoding="utf-8") for path in sorted(asset("licences").glob("*.txt"))]

@@ -17,7 +17,7 @@ from ava_engine.enrollment.train import train_voice
 from ava_engine.pipeline import Decision, Pipeline
 from ava_engine.runtime import demo
 from ava_engine.runtime.live import Ended, LiveSession, explain
-from ava_engine.runtime.models import current_models
+from ava_engine.runtime.models.catalog import current_models
 from ava_engine.scoring.models import Models
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import RATE_HZ, Floats, State
@@ -191,10 +191,10 @@ class Stage(QWidget):
                 self._note.setText(tr(event.error))
             elif isinstance(event, Decision):
                 self._dial.follow(event)
-                tell(self.state, state_name(event.standing.state), state_tone(event.standing.state))
-                if (event.llr is None and event.standing.suspicion < 0.1) or not event.standing.suspicion:
+                tell(self.state, state_name(event.status.state), state_tone(event.status.state))
+                if (event.llr is None and event.status.suspicion < 0.1) or not event.status.suspicion:
                     self._takeover_s = event.time_s - 0.5  # The middle of the last window with nothing against it.
-                if event.standing.state is State.LOCKED:
+                if event.status.state is State.LOCKED:
                     self._locked(event)
                     return
 
@@ -206,7 +206,7 @@ class Stage(QWidget):
             if self._uses_samples
             else tr("about {seconds:.1f} s after the takeover")
         )
-        self.delay.setText(tr(decision.standing.reason) if decision.llr is None else text.format(seconds=seconds))
+        self.delay.setText(tr(decision.status.reason) if decision.llr is None else text.format(seconds=seconds))
         self._screens.setCurrentIndex(2)
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QWidget
 
-from ava_engine.runtime.models import list_models
+from ava_engine.runtime.models.catalog import list_models
 from avagui.icon import shield
 from avagui.shell import Shell
 from avagui.views.models import install

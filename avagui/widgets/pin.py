@@ -9,8 +9,8 @@ from PySide6.QtGui import QRegularExpressionValidator, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from ava_engine.runtime.live import explain
+from ava_engine.runtime.records import DIGITS
 from ava_engine.runtime.workspace import Access, Workspace
-from ava_engine.store.pin import DIGITS
 from avagui.bridge import Job
 from avagui.widgets.kit import button, field, label, tell
 from avagui.widgets.layout import column, holding, narrow

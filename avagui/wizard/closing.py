@@ -11,8 +11,8 @@ from ava_engine.enrollment.script import harvard_sentences
 from ava_engine.errors import Cancelled
 from ava_engine.pipeline import Decision
 from ava_engine.runtime.live import Ended, LiveSession, explain
-from ava_engine.runtime.protection import Watcher
-from ava_engine.store.profiles import Profile
+from ava_engine.runtime.protection.session import Watcher
+from ava_engine.runtime.records import Profile
 from ava_engine.values import Progress
 from avagui.bridge import Job, Watch
 from avagui.shell import Shell

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from ava_engine.enrollment.recorder import LONGEST_TAKE_S, TakeRecorder
 from ava_engine.enrollment.script import Prompt, enrollment_script
-from ava_engine.runtime.coach import Coach
 from ava_engine.runtime.live import explain
-from ava_engine.store.draft import Draft
+from ava_engine.runtime.people.coach import Coach
+from ava_engine.runtime.records import Draft
 from ava_engine.values import Floats
 from avagui.bridge import Job
 from avagui.shell import Shell

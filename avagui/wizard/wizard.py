@@ -7,12 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from ava_engine.enrollment.takes import CONSENT_TEXT, Consent, Take
 from ava_engine.names import clean_name
-from ava_engine.runtime import people
-from ava_engine.runtime.coach import Coach
 from ava_engine.runtime.live import explain
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.people.coach import Coach
+from ava_engine.runtime.records import Draft, Profile
 from ava_engine.runtime.workspace import Access
-from ava_engine.store.draft import Draft
-from ava_engine.store.profiles import Profile
 from ava_engine.values import Progress
 from avagui.bridge import Job
 from avagui.shell import Shell
@@ -119,7 +118,7 @@ class Wizard(QWidget):
         takes, draft = [take for _, take in sorted(self._coach.takes.items())], self._draft
 
         def work(progress: Progress) -> Profile:
-            profile = people.enroll(self._access, draft.name, takes, draft.consent, progress)
+            profile = enrolling.enroll(self._access, draft.name, takes, draft.consent, progress)
             self._workspace.drafts.discard()
             if not self._workspace.settings.owner:
                 self._access.change_settings(owner=profile.id)

@@ -4,7 +4,7 @@ from pathlib import Path
 from ava_cli import terminal
 from ava_engine.audio.decode import read_audio
 from ava_engine.enrollment.train import LONGEST_CHECK_IN_S
-from ava_engine.runtime import people
+from ava_engine.runtime.people import enrolling
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,5 +16,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     samples, workspace = read_audio(arguments.audio, longest_s=LONGEST_CHECK_IN_S), terminal.enrolled_workspace()
     profile = workspace.profiles.named(arguments.name)
-    people.check_in(terminal.access(workspace), profile, samples)
+    enrolling.check_in(terminal.access(workspace), profile, samples)
     terminal.say(f"{profile.name} is checked in for 12 hours.")

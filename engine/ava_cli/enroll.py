@@ -5,7 +5,7 @@ from ava_cli import terminal
 from ava_engine.enrollment.takes import CONSENT_TEXT, Consent
 from ava_engine.errors import BadInput, Refused
 from ava_engine.names import clean_name
-from ava_engine.runtime import people
+from ava_engine.runtime.people import enrolling
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,14 +22,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if not arguments.consent:
         raise BadInput("A voice is personal data: add --consent to confirm that the speaker agrees to AVA keeping it.")
-    name, takes = clean_name(arguments.name), people.takes_from_files(arguments.audio)
+    name, takes = clean_name(arguments.name), enrolling.takes_from_files(arguments.audio)
     workspace = terminal.workspace(create=True)
     if (existing := workspace.profiles.find(name)) and not (arguments.add or arguments.replace):
         raise Refused(f"There is already a profile named “{existing.name}”; use --add or --replace.")
     access = terminal.access(workspace)
     with terminal.progress_bar() as progress:
         if arguments.add:
-            profile = people.add_speech(access, workspace.profiles.named(name), takes, progress)
+            profile = enrolling.add_speech(access, workspace.profiles.named(name), takes, progress)
         else:
-            profile = people.enroll(access, name, takes, Consent.now(), progress, replacing=existing)
+            profile = enrolling.enroll(access, name, takes, Consent.now(), progress, replacing=existing)
     terminal.say(f"Enrolled {profile.name} from {profile.speech_s:.0f} seconds of speech.")

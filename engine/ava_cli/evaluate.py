@@ -4,7 +4,7 @@ from pathlib import Path
 from ava_cli import terminal
 from ava_cli.options import add_scoring
 from ava_engine.evaluation import report
-from ava_engine.runtime.evaluate import evaluate_folder
+from ava_engine.runtime.sessions.evaluate import evaluate_folder
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from ava_engine.devices.audio_process import microphones
 from ava_engine.devices.sources import Microphone, Playback, Source
 from ava_engine.errors import BadInput, DeviceError
 from ava_engine.runtime.live import LiveSession
-from ava_engine.runtime.protection import Watcher
+from ava_engine.runtime.protection.session import Watcher
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -22,9 +22,9 @@ _WORDS = {
 def _line(decision: Decision) -> str:
     filled = 0 if decision.llr is None else round(_WIDTH * confidence(decision.llr))
     llr = "no speech" if decision.llr is None else f"LLR {decision.llr:+5.1f}"
-    who = decision.speaker if decision.standing.state is State.OWNER else decision.standing.reason
+    who = decision.speaker if decision.status.state is State.OWNER else decision.status.reason
     meter = "█" * filled + "·" * (_WIDTH - filled)
-    return f"{decision.time_s:6.1f} s  {meter}  {llr}  {_WORDS[decision.standing.state]}  {who}".rstrip()
+    return f"{decision.time_s:6.1f} s  {meter}  {llr}  {_WORDS[decision.status.state]}  {who}".rstrip()
 
 
 def show(session: LiveSession, *, until_locked: bool) -> Decision | None:
@@ -41,17 +41,17 @@ def show(session: LiveSession, *, until_locked: bool) -> Decision | None:
                     return last
                 if not isinstance(event, Decision):
                     continue
-                changed, last = last is not None and last.standing.state is not event.standing.state, event
+                changed, last = last is not None and last.status.state is not event.status.state, event
                 if redraws:
                     print(
-                        "\n" * (changed and event.standing.state is State.LOCKED) + f"\r{_line(event):79.79}",
+                        "\n" * (changed and event.status.state is State.LOCKED) + f"\r{_line(event):79.79}",
                         end="",
                         flush=True,
                     )
                 elif changed or event.time_s >= printed_s + 0.99:
                     print(_line(event), flush=True)
                     printed_s = event.time_s
-                if until_locked and event.standing.state is State.LOCKED:
+                if until_locked and event.status.state is State.LOCKED:
                     return last
     finally:
         print(end="\n" * redraws)

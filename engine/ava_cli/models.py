@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ava_cli import terminal
-from ava_engine.runtime import models
-from ava_engine.runtime.people import retrain_all
+from ava_engine.runtime.models import catalog
+from ava_engine.runtime.people.voices import retrain_all
 from ava_engine.values import part_of
 
 
@@ -11,7 +11,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.epilog = "An installed model becomes the default, and profiles are retrained from their stored takes."
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     actions.add_parser("list", help="show the models (the default)")
-    actions.add_parser("install", help="download a model from its hub").add_argument("name", choices=list(models.HUB))
+    actions.add_parser("install", help="download a model from its hub").add_argument("name", choices=list(catalog.HUB))
     actions.add_parser("add", help="add a 3D-Speaker or WeSpeaker ONNX file").add_argument(
         "file", metavar="FILE", type=Path
     )
@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.action in (None, "list"):
         rows = [("NAME", "STATE", "ABOUT")]
-        for one in models.list_models(terminal.workspace(open_store=False)):
+        for one in catalog.list_models(terminal.workspace(open_store=False)):
             state = (
                 "in use"
                 if one.in_use
@@ -36,10 +36,10 @@ def run(arguments: Namespace) -> None:
     access = terminal.access(terminal.workspace())
     with terminal.progress_bar() as progress:
         if arguments.action == "install":
-            models.install_model(access, arguments.name, part_of(progress, 0, 0.8))
+            catalog.install_model(access, arguments.name, part_of(progress, 0, 0.8))
         elif arguments.action == "add":
-            arguments.name = models.add_model(access, arguments.file, part_of(progress, 0, 0.8))
+            arguments.name = catalog.add_model(access, arguments.file, part_of(progress, 0, 0.8))
         else:
-            (models.use_model if arguments.action == "use" else models.remove_model)(access, arguments.name)
+            (catalog.use_model if arguments.action == "use" else catalog.remove_model)(access, arguments.name)
         retrain_all(access.workspace, part_of(progress, 0.8, 1))
     terminal.say(f"{arguments.name} is {'removed' if arguments.action == 'remove' else 'in use'}.")

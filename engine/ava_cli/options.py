@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from ava_engine.policy import PRESETS
-from ava_engine.scoring.judge import SCORERS
+from ava_engine.scoring.verifier import SCORERS
 
 
 def add_scoring(parser: ArgumentParser) -> None:

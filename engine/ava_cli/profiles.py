@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ava_cli import terminal
-from ava_engine.runtime import people, transfer
+from ava_engine.runtime.people import erasure, roles, transfer
 from ava_engine.runtime.workspace import Workspace
 
 _FILE_PASSWORD = "AVA_FILE_PASSWORD", "The file's password"
@@ -51,7 +51,7 @@ def _delete(workspace: Workspace, arguments: Namespace) -> None:
     is_damaged = arguments.name in workspace.profiles.scan()[1]
     profile_id = arguments.name if is_damaged else workspace.profiles.named(arguments.name).id
     terminal.confirm(f"Erase {arguments.name}'s recordings and model for good?", assumed=arguments.yes)
-    people.erase(terminal.access(workspace), profile_id)
+    erasure.erase(terminal.access(workspace), profile_id)
     terminal.say(f"Erased {arguments.name}.")
     if workspace.sessions.with_participant(arguments.name):
         terminal.say("A participant of that name is still in recorded sessions; see: ava sessions erase-participant")
@@ -73,9 +73,9 @@ def run(arguments: Namespace) -> int:
         return 0
     profile, access = workspace.profiles.named(arguments.name), terminal.access(workspace)
     if arguments.action == "rename":
-        people.rename(access, profile, arguments.new_name)
+        roles.rename(access, profile, arguments.new_name)
     elif arguments.action == "export":
         transfer.export_profile(access, profile, arguments.file, terminal.required_secret(*_FILE_PASSWORD, twice=True))
     else:
-        people.trust(access, profile, arguments.action == "trust")
+        roles.trust(access, profile, arguments.action == "trust")
     return 0

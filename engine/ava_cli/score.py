@@ -16,8 +16,8 @@ from ava_engine.errors import BadInput
 from ava_engine.evaluation.metrics import majority_vote
 from ava_engine.evaluation.tables import as_text
 from ava_engine.pipeline import Decision, Pipeline
-from ava_engine.runtime.models import current_models
-from ava_engine.runtime.people import voices_of
+from ava_engine.runtime.models.catalog import current_models
+from ava_engine.runtime.people.voices import voices_of
 from ava_engine.values import FRAMES_PER_S, AudioBlock, Progress, no_progress, part_of
 
 WINDOWS_S = (0.3, 5.0)
@@ -58,7 +58,7 @@ def _window_rows(file: str, decisions: Iterable[Decision], names: dict[str, str]
             names[one.profile],
             f"{one.time_s:.3f}",
             "" if one.llr is None else f"{one.llr:.3f}",
-            one.standing.state,
+            one.status.state,
         )
 
 

@@ -6,9 +6,9 @@ from ava_cli import terminal
 from ava_engine.errors import BadInput
 from ava_engine.evaluation.formats import FORMATS, labels_beside
 from ava_engine.names import name_key
-from ava_engine.runtime import exchange
+from ava_engine.runtime.records import Session
+from ava_engine.runtime.sessions import exchange
 from ava_engine.runtime.workspace import Workspace
-from ava_engine.store.sessions import Session
 from ava_engine.values import RATE_HZ
 
 

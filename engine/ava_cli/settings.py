@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 
 from ava_cli import terminal
 from ava_engine.errors import BadInput
-from ava_engine.runtime.models import CUSTOM_BACKGROUND
-from ava_engine.runtime.people import retrain_all
-from ava_engine.store.settings import CHOICES
+from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
+from ava_engine.runtime.people.voices import retrain_all
+from ava_engine.runtime.records import CHOICES
 
 _TAKES = {name: " | ".join(values) for name, values in CHOICES.items()} | {
     "silence_limit_s": "whole seconds; 0 for never",

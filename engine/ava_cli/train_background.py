@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ava_cli import terminal
 from ava_engine.errors import BadInput
-from ava_engine.runtime.background import train_custom_background
-from ava_engine.runtime.people import retrain_all
+from ava_engine.runtime.models.background import train_custom_background
+from ava_engine.runtime.people.voices import retrain_all
 from ava_engine.scoring.background import METHODS
 from ava_engine.values import part_of
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ava_engine import policy as rules
 from ava_engine.frontend.analysis import Analyser, Analysis
-from ava_engine.policy import Limits, Policy, Standing
-from ava_engine.scoring.judge import Judge
+from ava_engine.policy import Limits, Policy, Status
 from ava_engine.scoring.models import Models
+from ava_engine.scoring.verifier import Verifier
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import HOP_SAMPLES, RATE_HZ, STEP_FRAMES, WINDOW_FRAMES, AudioBlock, Floats, Gap, State
 
@@ -26,7 +26,7 @@ class Heard:
 class Decision:
     end_sample: int
     profile: str
-    standing: Standing
+    status: Status
     threshold: float
     """What the window's LLR was held against."""
     llr: float | None = None
@@ -63,7 +63,7 @@ class Pipeline:
 
         A pipeline that `rearms` reports a lock once and starts afresh, for testers who want every would-be lock.
         """
-        self._names, self._judge = list(voices), Judge(models, list(voices.values()), scorer)
+        self._names, self._judge = list(voices), Verifier(models, list(voices.values()), scorer)
         self._policy, self._together, self._rearms, self._window_frames = policy, together, rearms, window_frames
         self._stride = 1 if every_window else self._judge.stride
         watched = self._judge.is_checked_in[: 1 if together else None]
@@ -74,7 +74,7 @@ class Pipeline:
     def restart(self) -> None:
         """A new recording, from sample 0."""
         self._analyser, self._decided_to = self._new_analyser(0), 0
-        self._standings = [Standing()] * len(self.limits)
+        self._statuses = [Status()] * len(self.limits)
 
     @property
     def position(self) -> int:
@@ -92,7 +92,7 @@ class Pipeline:
         end = self._analyser.position + item.length_samples
         # The audio before a gap that never filled a window went unjudged too.
         unheard_s, self._decided_to, self._analyser = (end - self._decided_to) / RATE_HZ, end, self._new_analyser(end)
-        self._standings = [
+        self._statuses = [
             rules.after_fault(self._before(watch), unheard_s, item.reason) for watch in range(len(self.limits))
         ]
         return [*events, *(self._unscored(watch, end) for watch in range(len(self.limits)))]
@@ -125,22 +125,22 @@ class Pipeline:
             self._decided_to = end
         return events
 
-    def _before(self, watch: int) -> Standing:
-        standing = self._standings[watch]
-        return Standing() if self._rearms and standing.state is State.LOCKED else standing
+    def _before(self, watch: int) -> Status:
+        status = self._statuses[watch]
+        return Status() if self._rearms and status.state is State.LOCKED else status
 
     def _unscored(self, watch: int, end: int) -> Decision:
-        standing = self._standings[watch]
-        return Decision(end, self._names[watch], standing, rules.threshold_now(self.limits[watch], standing))
+        status = self._statuses[watch]
+        return Decision(end, self._names[watch], status, rules.threshold_now(self.limits[watch], status))
 
     def _step(self, watch: int, end: int, window: dict[str, list[float]] | None, is_blank: bool) -> Decision:
         context = self._policy, self.limits[watch], self._before(watch)
         if window is None:
-            self._standings[watch] = rules.after_blank(*context) if is_blank else rules.after_window(*context, None)
+            self._statuses[watch] = rules.after_blank(*context) if is_blank else rules.after_window(*context, None)
             return self._unscored(watch, end)
         voice = int(np.argmax(window[self._judge.scorer])) if self._together else watch
         traces = {name: by_voice[voice] for name, by_voice in window.items()}
         llr, is_guest = traces[self._judge.scorer], voice != watch
         threshold = rules.threshold_now(*context[1:], is_guest=is_guest)
-        self._standings[watch] = rules.after_window(*context, llr, is_guest=is_guest)
-        return Decision(end, self._names[watch], self._standings[watch], threshold, llr, self._names[voice], traces)
+        self._statuses[watch] = rules.after_window(*context, llr, is_guest=is_guest)
+        return Decision(end, self._names[watch], self._statuses[watch], threshold, llr, self._names[voice], traces)

@@ -45,7 +45,7 @@ PRESETS = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class Status:
     state: State = State.LISTENING
     suspicion: float = 0.0
     """The evidence so far, as a share of what locks."""
@@ -60,67 +60,67 @@ class Standing:
     """How far above `expected_llr` the owner has lately scored, while there was no evidence against them."""
 
 
-def threshold_now(limits: Limits, standing: Standing, *, is_guest: bool = False) -> float:
+def threshold_now(limits: Limits, status: Status, *, is_guest: bool = False) -> float:
     """A window with a lower LLR is evidence of a stranger; one with a higher LLR takes evidence away.
 
     It follows the owner's own scores, within bounds, because a room or microphone that flatters the owner
     flatters everyone. A trusted guest is not held to the owner's scores.
     """
-    usual_llr = _GUEST_LLR if is_guest else limits.expected_llr + standing.surplus_llr
+    usual_llr = _GUEST_LLR if is_guest else limits.expected_llr + status.surplus_llr
     return limits.lowest_threshold + min(max(_RISE_SHARE * usual_llr, 0.0), _GREATEST_RISE)
 
 
-def _state(standing: Standing, suspicion: float, *, recognised: bool, silent_s: float) -> State:
+def _state(status: Status, suspicion: float, *, recognised: bool, silent_s: float) -> State:
     # The warning clears well below where it starts, so that it does not flicker.
-    if suspicion >= (0.25 if standing.state is State.SUSPECT else 0.5):
+    if suspicion >= (0.25 if status.state is State.SUSPECT else 0.5):
         return State.SUSPECT
-    if recognised or (standing.state is State.OWNER and silent_s < _RECOGNISED_FOR_S and suspicion < 0.1):
+    if recognised or (status.state is State.OWNER and silent_s < _RECOGNISED_FOR_S and suspicion < 0.1):
         return State.OWNER
     return State.LISTENING
 
 
 def after_window(
-    policy: Policy, limits: Limits, standing: Standing, llr: float | None, *, is_guest: bool = False
-) -> Standing:
+    policy: Policy, limits: Limits, status: Status, llr: float | None, *, is_guest: bool = False
+) -> Status:
     """`llr` is None for a window without speech."""
-    if standing.state is State.LOCKED:
-        return standing
-    speech_s = min(max(standing.speech_s + (-STEP_S if llr is None else STEP_S), 0.0), _FULL_WEIGHT_AFTER_S)
-    threshold, surplus_llr = threshold_now(limits, standing, is_guest=is_guest), standing.surplus_llr
+    if status.state is State.LOCKED:
+        return status
+    speech_s = min(max(status.speech_s + (-STEP_S if llr is None else STEP_S), 0.0), _FULL_WEIGHT_AFTER_S)
+    threshold, surplus_llr = threshold_now(limits, status, is_guest=is_guest), status.surplus_llr
     if llr is None:
-        suspicion, silent_s = standing.suspicion * 0.5 ** (STEP_S / _HALF_LIFE_S), standing.silent_s + STEP_S
+        suspicion, silent_s = status.suspicion * 0.5 ** (STEP_S / _HALF_LIFE_S), status.silent_s + STEP_S
     elif math.isfinite(llr):
         against = min(max(threshold - llr, -_CLIP_FOR), _CLIP_AGAINST) * speech_s / _FULL_WEIGHT_AFTER_S
-        suspicion, silent_s = max(0.0, standing.suspicion + against * STEP_S / limits.lock_at), 0.0
+        suspicion, silent_s = max(0.0, status.suspicion + against * STEP_S / limits.lock_at), 0.0
         if not (suspicion or is_guest):
             surplus_llr += (llr - limits.expected_llr - surplus_llr) * STEP_S / _USUAL_OVER_S
     else:
-        return after_fault(standing, STEP_S, "The scorer gave a result that is not a number.")
+        return after_fault(status, STEP_S, "The scorer gave a result that is not a number.")
     if suspicion >= 1:
-        return Standing(State.LOCKED, 1.0, reason="Someone else was speaking.")
+        return Status(State.LOCKED, 1.0, reason="Someone else was speaking.")
     if policy.silence_limit_s is not None and silent_s >= policy.silence_limit_s:
-        return Standing(State.LOCKED, suspicion, reason=f"Nobody spoke for {policy.silence_limit_s:.0f} seconds.")
-    state = _state(standing, suspicion, recognised=llr is not None and llr > max(threshold, 0), silent_s=silent_s)
+        return Status(State.LOCKED, suspicion, reason=f"Nobody spoke for {policy.silence_limit_s:.0f} seconds.")
+    state = _state(status, suspicion, recognised=llr is not None and llr > max(threshold, 0), silent_s=silent_s)
     # The countdown winds back only as fast as it ran, or a microphone that keeps cutting out would never lock.
-    return Standing(
-        state, suspicion, silent_s, max(0.0, standing.deaf_s - STEP_S), speech_s=speech_s, surplus_llr=surplus_llr
+    return Status(
+        state, suspicion, silent_s, max(0.0, status.deaf_s - STEP_S), speech_s=speech_s, surplus_llr=surplus_llr
     )
 
 
-def after_fault(standing: Standing, seconds: float, reason: str) -> Standing:
+def after_fault(status: Status, seconds: float, reason: str) -> Status:
     """Time in which AVA could not hear. It runs the countdown."""
-    if standing.state is State.LOCKED:
-        return standing
-    deaf_s = standing.deaf_s + seconds
+    if status.state is State.LOCKED:
+        return status
+    deaf_s = status.deaf_s + seconds
     return replace(
-        standing, state=State.LOCKED if deaf_s >= DEAF_COUNTDOWN_S else State.DEAF, deaf_s=deaf_s, reason=reason
+        status, state=State.LOCKED if deaf_s >= DEAF_COUNTDOWN_S else State.DEAF, deaf_s=deaf_s, reason=reason
     )
 
 
-def after_blank(policy: Policy, limits: Limits, standing: Standing) -> Standing:
+def after_blank(policy: Policy, limits: Limits, status: Status) -> Status:
     """A window of exact zeros: a muted microphone, or a headset that gates its silence."""
     reason = "The microphone gives no signal at all. It may be muted, or AVA may not be allowed to use it."
     if policy.blank_input_locks:
-        return after_fault(standing, STEP_S, reason)
-    quiet = after_window(policy, limits, standing, None)
+        return after_fault(status, STEP_S, reason)
+    quiet = after_window(policy, limits, status, None)
     return quiet if quiet.state is State.LOCKED else replace(quiet, state=State.DEAF, deaf_s=0.0, reason=reason)

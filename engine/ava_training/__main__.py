@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from ava_engine.assets import asset
-from ava_engine.runtime.download import download
-from ava_engine.runtime.models import HUB, WHISPER
+from ava_engine.runtime.models.catalog import HUB, WHISPER
+from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
 
 NETWORK_STEPS = 14_500

@@ -14,9 +14,9 @@ from ava_engine.hmm.mve import Pair
 from ava_engine.scoring.backend import fit_backend
 from ava_engine.scoring.calibration import Calibration, Calibrations, quality
 from ava_engine.scoring.hmm_scorer import HmmScorer
-from ava_engine.scoring.judge import joined
 from ava_engine.scoring.models import Models, bundled_models
 from ava_engine.scoring.neural_scorer import NeuralScorer
+from ava_engine.scoring.verifier import joined
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import RATE_HZ, STEP_S, Flags, Floats, Ints
 from ava_training.scenes import SETTINGS, recordings

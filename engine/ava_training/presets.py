@@ -14,8 +14,8 @@ from ava_engine.evaluation.locks import Locks, replay
 from ava_engine.frontend.analysis import Analysis, analyse, speech_windows
 from ava_engine.inference import on_all_cores
 from ava_engine.policy import PRESETS, Limits, Policy
-from ava_engine.scoring.judge import Judge
 from ava_engine.scoring.models import bundled_models
+from ava_engine.scoring.verifier import Verifier
 from ava_engine.values import HOP_SAMPLES, RATE_HZ, STEP_FRAMES, Floats
 from ava_training import scenes
 from ava_training.calibrate import CHECK_IN_S, STRIDE
@@ -57,7 +57,7 @@ def _two_chapters(corpora: Path) -> list[tuple[str, Floats, Floats]]:
     ]
 
 
-def _track(judge: Judge, found: Analysis, steps: int | None = None) -> Floats:
+def _track(judge: Verifier, found: Analysis, steps: int | None = None) -> Floats:
     """[2, steps]: the enrolled and the checked-in voice, on what follows the check-in."""
     places = np.arange((CHECK_IN_S + 1) * 10, len(found.ends))[:steps:STRIDE]
     llr, is_speech = np.full((2, len(places)), np.nan), found.speech[places]
@@ -72,7 +72,7 @@ def tell_stories(speech: Path, corpora: Path, settings: tuple[str, ...] = SETTIN
 
     def of_owner(number: int) -> list[tuple[Floats, int | None]]:
         voice = train_voice(models, [heard[number][0]])
-        judge = Judge(
+        judge = Verifier(
             models, [voice, adapted_to(models, voice, speech_windows(heard[number][1][: CHECK_IN_S * RATE_HZ]))]
         )
         others = [

@@ -5,7 +5,7 @@ from material import report, speech
 
 from ava_engine.devices.sources import Playback
 from ava_engine.runtime.live import LiveSession
-from ava_engine.runtime.protection import Watcher
+from ava_engine.runtime.protection.session import Watcher
 from ava_engine.values import RATE_HZ, AudioBlock
 from driver import pause
 

@@ -13,8 +13,8 @@ from ava_engine.audio.resample import to_pcm
 from ava_engine.enrollment.takes import Consent, Take
 from ava_engine.evaluation.labels import Label
 from ava_engine.pipeline import Heard
-from ava_engine.runtime import people
 from ava_engine.runtime.passphrases import Examiner
+from ava_engine.runtime.people import enrolling
 from ava_engine.store.phrases import Phrase, Reference
 from ava_engine.store.sessions import Session
 from ava_engine.store.tape import ROW
@@ -79,7 +79,7 @@ def enrollment(bench):
     _timer, ticks = ticking()
     Job(
         window,
-        lambda progress: people.enroll(access, "Again", takes, Consent.now(), progress),
+        lambda progress: enrolling.enroll(access, "Again", takes, Consent.now(), progress),
         done.append,
         done.append,
     )

@@ -14,8 +14,8 @@ from ava_engine.embedding.network import SpeakerNetwork
 from ava_engine.errors import Cancelled
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.frontend.windows import Windows
-from ava_engine.runtime import models
-from ava_engine.runtime.download import download
+from ava_engine.runtime.models import catalog
+from ava_engine.runtime.models.download import download
 from samples import clip, rows, seconds, wav
 
 
@@ -53,7 +53,7 @@ def hub(monkeypatch):
     def publish(name, body):
         server.body = body
         monkeypatch.setitem(
-            models.HUB, name, replace(models.HUB[name], size_bytes=len(body), sha256=hashlib.sha256(body).hexdigest())
+            catalog.HUB, name, replace(catalog.HUB[name], size_bytes=len(body), sha256=hashlib.sha256(body).hexdigest())
         )
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
@@ -67,11 +67,11 @@ def hub(monkeypatch):
 
 
 def in_use(workspace):
-    return [model.name for model in models.list_models(workspace) if model.in_use]
+    return [model.name for model in catalog.list_models(workspace) if model.in_use]
 
 
 def test_a_failed_download_says_why_changes_nothing_and_resumes(workspace, ava, hub, tmp_path):
-    good = models.asset("models", "speaker.onnx").read_bytes()
+    good = catalog.asset("models", "speaker.onnx").read_bytes()
     hub.publish("campplus", good)
     for fault, why in (
         ({"status": 403}, "HTTP 403"),
@@ -98,7 +98,7 @@ def test_a_download_can_be_cancelled_and_keeps_what_it_has(hub, tmp_path):
 
     hub.publish("campplus", bytes(100_000))
     with pytest.raises(Cancelled):
-        download(models.HUB["campplus"], tmp_path, cancel)
+        download(catalog.HUB["campplus"], tmp_path, cancel)
     assert next(tmp_path.glob("*.part")).stat().st_size > 0
 
 
@@ -110,7 +110,7 @@ def test_only_whispers_encoder_is_kept(empty_workspace, ava, hub):
     assert ava("models", "install", "whisper-tiny")[0] == 0
     assert (
         in_use(empty_workspace) == ["bundled", "whisper-tiny"]
-        and models.whisper_file(empty_workspace).stat().st_size < 2000
+        and catalog.whisper_file(empty_workspace).stat().st_size < 2000
     )
 
 

@@ -65,7 +65,7 @@ def test_out_of_sight_sound_comes_in_long_blocks_and_a_stranger_still_locks(prot
     guard.parent().window.hide()
     speak(takeover(4), until_then=lambda: guard.curtain)
     assert guard.detail == "Someone else was speaking."
-    assert State.DEAF not in {event.standing.state for event in events if isinstance(event, Decision)}
+    assert State.DEAF not in {event.status.state for event in events if isinstance(event, Decision)}
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])

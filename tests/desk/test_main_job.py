@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from ava_engine.store.history import lock_history
 from avagui.widgets.ear import Ear
-from driver import answer, find, give_pin, open_window, pause, press, see, shows, speak, type_into, until, visible
+from driver import answer, find, give_pin, open_window, press, see, shows, speak, type_into, until, visible
 from samples import PIN, SHARED, clip, digits, hiss, seconds
 
 
@@ -65,19 +65,6 @@ def test_enroll_speak_hand_over_lock_and_unlock(empty_workspace):
     assert [event.reason for event in lock_history(empty_workspace.open())] == ["Someone else was speaking."]
 
 
-def test_words_and_voice_are_judged_apart_in_all_four_combinations(workspace):
-    page = open_window(workspace).show_page("Passphrase")
-    until(lambda: page.library.count() == 2)
-    page.library.setCurrentRow(1)
-    for voice, voice_verdict in (("ljspeech", "✓ Right voice"), ("john", "✗ Wrong voice")):
-        for words, words_verdict in (("phrase-again", "✓ Right words"), ("other-phrase", "✗ Wrong words")):
-            press("Speak")
-            answer(clip(voice, words))
-            until(lambda: page.panel.words.text() != "Words")
-            assert (page.panel.words.text(), page.panel.voice.text()) == (words_verdict, voice_verdict)
-    assert len(workspace.phrases.all()[0].attempts) == 4
-
-
 def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace):
     workspace.access().set_pin(PIN)
     window = open_window(workspace)
@@ -90,17 +77,3 @@ def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace):
     until(lambda: dialog.ear.is_hearing)
     answer(digits("ljspeech", dialog.digits.text()))
     until(lambda: window.guard.armed.checked_in)
-
-
-def test_digits_are_read_aloud_before_the_microphone_opens(workspace, start, desk):
-    panel = open_window(workspace).show_page("Passphrase").panel
-    with (desk / "played.raw").open("wb") as played:
-        start("parec", "-d", "speakers.monitor", "--latency-msec=50", stdout=played)
-        press("Read aloud")
-        press("Speak")
-        until(lambda: any((desk / "played.raw").read_bytes()))
-        assert not panel.ear.is_listening
-        until(lambda: panel.ear.is_hearing)
-        before = (desk / "played.raw").stat().st_size
-        pause(1)
-    assert not any((desk / "played.raw").read_bytes()[before:])

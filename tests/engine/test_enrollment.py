@@ -7,8 +7,8 @@ from ava_engine.enrollment.recorder import Level, Recorded, TakeRecorder
 from ava_engine.enrollment.script import Prompt, enrollment_script
 from ava_engine.enrollment.takes import Consent, Take
 from ava_engine.errors import Cancelled, Refused
-from ava_engine.runtime import people
-from ava_engine.runtime.coach import Coach
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.people.coach import Coach
 from ava_engine.values import RATE_HZ, AudioBlock, Gap
 from samples import clip, digits, hiss, seconds
 
@@ -92,7 +92,7 @@ def test_training_shows_its_stages_and_a_cancel_changes_nothing(workspace):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        people.enroll(
+        enrolling.enroll(
             workspace.access(),
             "Owner",
             [Take.of(clip("cori", "talk"), "free")],

@@ -28,7 +28,7 @@ def llrs(decisions):
 
 
 def locked_at(decisions):
-    return next((one.time_s for one in decisions if one.standing.state is State.LOCKED), None)
+    return next((one.time_s for one in decisions if one.status.state is State.LOCKED), None)
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
@@ -37,8 +37,8 @@ def test_any_split_into_blocks_gives_the_same_decisions(pipeline, rate_hz, cuts)
     samples = soxr.resample(seconds(takeover(2), 0, 6), RATE_HZ, rate_hz)
     pieces = np.split(samples, sorted(int(cut * len(samples)) for cut in cuts))
     whole, split = (list(pipeline.run(AudioBlock(one, rate_hz) for one in parts)) for parts in ([samples], pieces))
-    assert [(one.end_sample, one.standing.state) for one in split] == [
-        (one.end_sample, one.standing.state) for one in whole
+    assert [(one.end_sample, one.status.state) for one in split] == [
+        (one.end_sample, one.status.state) for one in whole
     ]
     np.testing.assert_allclose(llrs(split), llrs(whole), atol=1e-3)
 
@@ -49,7 +49,7 @@ def test_the_owner_stays_and_a_stranger_is_warned_then_locked(models, voice, sco
     assert locked_at(pipeline.run(blocks(clip("ljspeech", "talk")))) is None
     decisions = list(pipeline.run(blocks(takeover(8))))
     assert 8 < locked_at(decisions) < (19 if scorer == "hmm" else 13)
-    assert list(dict.fromkeys(one.standing.state for one in decisions))[-2:] == [State.SUSPECT, State.LOCKED]
+    assert list(dict.fromkeys(one.status.state for one in decisions))[-2:] == [State.SUSPECT, State.LOCKED]
 
 
 def test_a_windows_llr_ignores_history_gain_and_other_profiles(models, voice, pipeline):
@@ -77,7 +77,7 @@ def test_a_microphone_that_keeps_cutting_out_counts_as_deaf(pipeline):
 
 def test_zeros_are_deaf_and_have_no_score(pipeline):
     decisions = list(pipeline.run(blocks(np.zeros(20 * RATE_HZ, np.float32))))
-    assert {(one.llr, one.standing.state) for one in decisions} == {(None, State.DEAF)}
+    assert {(one.llr, one.status.state) for one in decisions} == {(None, State.DEAF)}
 
 
 def test_a_check_in_adapts_to_the_owner_and_refuses_a_stranger(models, voice):

@@ -6,21 +6,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ava_engine.policy import PRESETS, Standing, after_blank, after_fault, after_window, threshold_now
+from ava_engine.policy import PRESETS, Status, after_blank, after_fault, after_window, threshold_now
 from ava_engine.values import State
 
 BALANCED = PRESETS["balanced"]
 windows = st.lists(st.none() | st.floats(-30, 30), max_size=200)
 
 
-def after(llrs, policy=BALANCED, standing=None):
-    return reduce(lambda so_far, llr: after_window(policy, policy.enrolled, so_far, llr), llrs, standing or Standing())
+def after(llrs, policy=BALANCED, status=None):
+    return reduce(lambda so_far, llr: after_window(policy, policy.enrolled, so_far, llr), llrs, status or Status())
 
 
 @settings(derandomize=True)
 @given(windows)
 def test_no_voice_lifts_a_lock(llrs):
-    assert after(llrs, standing=after([-9] * 100)).state is State.LOCKED
+    assert after(llrs, status=after([-9] * 100)).state is State.LOCKED
 
 
 @settings(derandomize=True)
@@ -46,10 +46,10 @@ def test_a_stranger_who_speaks_first_locks_even_above_the_lowest_threshold():
 
 
 def test_a_trusted_guest_is_not_held_to_the_owners_scores():
-    owner = standing = after([7] * 80)
+    owner = status = after([7] * 80)
     for _ in range(600):
-        standing = after_window(BALANCED, BALANCED.enrolled, standing, -0.5, is_guest=True)
-    assert (standing.suspicion, standing.surplus_llr) == (0, owner.surplus_llr)
+        status = after_window(BALANCED, BALANCED.enrolled, status, -0.5, is_guest=True)
+    assert (status.suspicion, status.surplus_llr) == (0, owner.surplus_llr)
 
 
 @settings(derandomize=True)
@@ -75,11 +75,11 @@ def test_a_score_that_is_not_finite_is_a_fault(llr):
 
 
 def test_a_fault_counts_down_to_a_lock():
-    assert after_fault(Standing(), 9, "Unplugged.").state is State.DEAF
-    assert after_fault(after_fault(Standing(), 9, "Unplugged."), 1, "Unplugged.").state is State.LOCKED
+    assert after_fault(Status(), 9, "Unplugged.").state is State.DEAF
+    assert after_fault(after_fault(Status(), 9, "Unplugged."), 1, "Unplugged.").state is State.LOCKED
 
 
 @pytest.mark.parametrize(("preset", "state"), [("strict", State.LOCKED), ("balanced", State.DEAF)])
 def test_zeros_lock_only_under_strict(preset, state):
     policy = PRESETS[preset]
-    assert reduce(lambda so_far, _: after_blank(policy, policy.enrolled, so_far), range(300), Standing()).state is state
+    assert reduce(lambda so_far, _: after_blank(policy, policy.enrolled, so_far), range(300), Status()).state is state

@@ -8,9 +8,9 @@ import pytest
 import soxr
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime import exchange
-from ava_engine.runtime.recording import Recording, cues
-from ava_engine.runtime.review import glimpse, rescore, session_pipeline, worst_errors
+from ava_engine.runtime.sessions import exchange
+from ava_engine.runtime.sessions.recording import Recording, cues
+from ava_engine.runtime.sessions.review import glimpse, rescore, session_pipeline, worst_errors
 from ava_engine.store.sessions import Session
 from ava_engine.store.tape import STATES
 from ava_engine.values import RATE_HZ, AudioBlock, Gap, State
@@ -116,8 +116,8 @@ def test_a_script_follows_its_seed():
 CUT_SHORT = """
 import os, resource, signal, sys
 from ava_engine.runtime import demo
-from ava_engine.runtime.recording import Recording
-from ava_engine.runtime.review import session_pipeline
+from ava_engine.runtime.sessions.recording import Recording
+from ava_engine.runtime.sessions.review import session_pipeline
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.sessions import Session
 workspace = Workspace(password=os.environ["AVA_PASSWORD"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from ava_engine.errors import BadInput, PasswordNeeded, Refused
-from ava_engine.runtime import people, transfer
+from ava_engine.runtime.people import enrolling, erasure, transfer
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.pin import Pin
 from ava_engine.store.profiles import CheckIn
@@ -16,7 +16,7 @@ from samples import PASSWORD, PIN, clip, seconds
 
 def test_nothing_in_the_home_is_readable(workspace):
     profile = workspace.profiles.named("Owner")
-    people.check_in(workspace.access(), profile, seconds(clip("ljspeech", "talk"), 0, 6))
+    enrolling.check_in(workspace.access(), profile, seconds(clip("ljspeech", "talk"), 0, 6))
     workspace.access().set_pin("73194628")
     stored = b"".join(bytes(path) + path.read_bytes() for path in workspace.home.folder.rglob("*") if path.is_file())
     secrets = (
@@ -91,7 +91,7 @@ def test_a_check_in_lapses_with_time_or_another_microphone(workspace, voice):
 def test_a_profile_moves_under_a_password_and_erasing_leaves_nothing(workspace, tmp_path):
     access, profile, file = workspace.access(), workspace.profiles.named("Owner"), tmp_path / "owner.avaprofile"
     transfer.export_profile(access, profile, file, "for the journey")
-    people.erase(access, profile.id)
+    erasure.erase(access, profile.id)
     assert workspace.home.names("**/*.ava") == []
     with pytest.raises(Refused, match="password is wrong"):
         transfer.import_profile(access, file, "a guess")
@@ -102,7 +102,8 @@ def test_a_profile_moves_under_a_password_and_erasing_leaves_nothing(workspace, 
 
 KILLER = """
 import os, random, signal, time
-from ava_engine.runtime import people
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.people import erasure
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.draft import Draft
 from ava_engine.store.vault import Vault
@@ -118,7 +119,7 @@ for turn in range(100):
         while True:
             profile = store.named("Owner")
             if turn % 10 == 0:
-                people.enroll(workspace.access(), "Owner", takes, profile.consent, replacing=profile)
+                enrolling.enroll(workspace.access(), "Owner", takes, profile.consent, replacing=profile)
             store.commit(store.named("Owner"), takes, voice)
             workspace.drafts.save(Draft("New", profile.consent, 0))
             workspace.drafts.save_take(turn % 3, takes[1])

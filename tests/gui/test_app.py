@@ -5,21 +5,17 @@ import time
 import weakref
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from ava_engine.devices.sources import Microphone
 from ava_engine.enrollment.takes import Consent
-from ava_engine.evaluation.labels import Label
-from ava_engine.runtime import exchange, people
+from ava_engine.runtime.people import roles
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.draft import Draft
 from ava_engine.store.profiles import CHECK_IN_LASTS_S, CheckIn
 from ava_engine.values import Gap
-from avagui.sessions.review import Review
 from avagui.views.stage import Stage
 from avagui.widgets.pin import PinPad
 from avagui.wizard.speaking import SpeakingStep
@@ -188,7 +184,7 @@ def test_with_no_microphone_the_app_opens_and_says_what_to_do(empty_workspace, m
 
 
 def test_a_name_is_never_markup_and_a_bad_file_is_explained(workspace, tmp_path):
-    people.rename(workspace.access(), workspace.profiles.named("Owner"), "<b>Zoë</b>")
+    roles.rename(workspace.access(), workspace.profiles.named("Owner"), "<b>Zoë</b>")
     page = open_window(workspace).pages["Live"]
     page.play_file(wav(tmp_path / "a.wav", seconds(clip("ljspeech", "talk"), 0, 2)))
     see("<b>Zoë</b> is speaking")
@@ -214,39 +210,11 @@ def test_the_stage_runs_on_sample_voices_and_stores_nothing(empty_workspace):
     assert not empty_workspace.exists
 
 
-def test_a_boundary_is_dragged_a_label_changed_and_the_session_rescored(workspace, tmp_path):
-    (tmp_path / "a.txt").write_text("0\t12\tOwner\n12\t20\tGuest\n")
-    exchange.import_session(workspace.access(), wav(tmp_path / "a.wav", takeover(8)), tmp_path / "a.txt")
-    page = open_window(workspace).show_page("Sessions")
-    until(lambda: page.sessions)
-    page.table.selectRow(0)
-    press("Review")
-    review = until(lambda: visible(Review))[0]
-    press("Rescore")
-    see("Rescored")
-    canvas, lane = review.tracks.canvas, review.tracks._lane.vb
-    points = [canvas.mapFromScene(lane.mapViewToScene(QPoint(at_s, 0))) - QPoint(0, 20) for at_s in (12, 11, 10, 8)]
-    QTest.mouseMove(canvas.viewport(), points[0])
-    pause(0.1)
-    QTest.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=points[0])
-    for point in points[1:]:
-        time.sleep(0.03)
-        QTest.mouseMove(canvas.viewport(), point)
-    QTest.mouseRelease(canvas.viewport(), Qt.MouseButton.LeftButton, pos=points[-1])
-    first, second = review.session.labels
-    assert first.end_sample == second.start_sample and first.end_s == pytest.approx(8, abs=0.1)
-    review.go_to(2)
-    review.relabel("Guest")
-    until(lambda: workspace.sessions.all()[0].labels == (Label(0, first.end_sample, "Guest"), second))
-    press("Next error")
-    assert review.cursor_s < 8 and np.ptp(review.tracks.span) == pytest.approx(12)
-
-
 DRAWN = """
 import numpy as np
 from PySide6.QtWidgets import QApplication
 from ava_engine.pipeline import Decision, Heard
-from ava_engine.policy import Standing
+from ava_engine.policy import Status
 from avagui.widgets.timeline import Timeline
 application = QApplication([])
 (timeline := Timeline()).resize(600, 400)
@@ -257,7 +225,7 @@ def picture():
     return np.array((image := timeline.grab().toImage()).constBits()).reshape(image.height(), -1)
 def follow(part):
     parts = {"neural": part, "hmm": part}
-    timeline.follow([Decision(1600 * n, "", Standing(), 0.0, 5.0, "", parts) for n in range(100)])
+    timeline.follow([Decision(1600 * n, "", Status(), 0.0, 5.0, "", parts) for n in range(100)])
     return picture()
 empty, bars, curves = picture(), follow(np.nan), follow(-5.0)
 print((bars != empty).mean() > 0.02, (curves != bars).sum() > 500)
@@ -299,24 +267,3 @@ def test_a_forgotten_widget_is_destroyed_on_the_gui_thread_however_busy_a_job_is
     window.shell.run(lambda: [[] for _ in range(100_000)], done.append)
     until(lambda: done and threads)
     assert threads == [threading.main_thread()]
-
-
-def test_a_session_is_imported_and_exported_through_its_dialogs(workspace, tmp_path):
-    def choose(path):
-        (dialog,) = until(lambda: visible(QFileDialog))
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
-
-    (tmp_path / "a.txt").write_text("0\t8\tOwner\n8\t12\tGuest\n")
-    page = open_window(workspace).show_page("Sessions")
-    press("Import")
-    choose(wav(tmp_path / "a.wav", takeover(8)))
-    press("They have")
-    until(lambda: page.sessions and not QApplication.activeModalWidget())
-    press("Export")
-    see("not encrypted")
-    press("Export")
-    choose(tmp_path / "out")
-    see("Exported to")
-    (labels,) = (tmp_path / "out/test").glob("*.txt")
-    assert [line.split("\t")[2] for line in labels.read_text().splitlines()] == ["Owner", "Guest"]

@@ -12,10 +12,10 @@ from ava_engine.hmm.mve import Pair
 from ava_engine.scoring import cohort
 from ava_engine.scoring.background import Background
 from ava_engine.scoring.hmm_scorer import adapted_pair, refined_pair
-from ava_engine.scoring.judge import Judge
 from ava_engine.scoring.models import Models
 from ava_engine.scoring.neural_scorer import blend, prints_of
 from ava_engine.scoring.room import Room, estimate_room, through
+from ava_engine.scoring.verifier import Verifier
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import STEP_S, Floats, Progress, no_progress, part_of
 
@@ -77,7 +77,7 @@ def adapted_to(models: Models, voice: Voice, windows: Windows) -> Voice:
 
 
 def mean_llr(models: Models, voice: Voice, windows: Windows) -> float:
-    return float(np.mean(Judge(models, [voice]).llr(windows.thin(max(8, min(len(windows) // 2, 100))))))
+    return float(np.mean(Verifier(models, [voice]).llr(windows.thin(max(8, min(len(windows) // 2, 100))))))
 
 
 def require_same_voice(models: Models, voice: Voice, windows: Windows, name: str) -> None:

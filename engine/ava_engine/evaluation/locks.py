@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.policy import Limits, Policy, Standing, after_window
+from ava_engine.policy import Limits, Policy, Status, after_window
 from ava_engine.values import RATE_HZ, Floats, Ints, State
 
 
@@ -34,18 +34,18 @@ def replay(
     """The policy starts afresh at each turn of the owner's and after each false lock. `llr` is NaN without speech."""
     turns = _turns(labels, owner)
     into.owner_s += sum(label.end_s - label.start_s for label in labels if label.speaker == owner)
-    bounds, standing = np.searchsorted(ends, [*(start for start, _ in turns), np.inf]), Standing()
+    bounds, status = np.searchsorted(ends, [*(start for start, _ in turns), np.inf]), Status()
     for number, (start, is_owner) in enumerate(turns):
         if is_owner:
-            standing = Standing()
+            status = Status()
         elif number:
             into.delays_s.append(math.inf)
         else:
             continue
         for at in range(bounds[number], bounds[number + 1]):
-            standing = after_window(policy, limits, standing, None if math.isnan(llr[at]) else float(llr[at]))
-            if standing.state is State.LOCKED and not is_owner:
+            status = after_window(policy, limits, status, None if math.isnan(llr[at]) else float(llr[at]))
+            if status.state is State.LOCKED and not is_owner:
                 into.delays_s[-1] = float(ends[at] - start) / RATE_HZ
                 break
-            if standing.state is State.LOCKED:
-                into.false_locks, standing = into.false_locks + 1, Standing()
+            if status.state is State.LOCKED:
+                into.false_locks, status = into.false_locks + 1, Status()

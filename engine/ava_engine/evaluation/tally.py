@@ -13,7 +13,7 @@ from ava_engine.evaluation.labels import CHANGE, Label, window_truth
 from ava_engine.evaluation.locks import Locks, replay
 from ava_engine.evaluation.reuse import envelope
 from ava_engine.pipeline import Heard, Pipeline
-from ava_engine.policy import Policy, Standing, threshold_now
+from ava_engine.policy import Policy, Status, threshold_now
 from ava_engine.values import RATE_HZ, AudioBlock, Floats, Gap, Ints
 
 
@@ -108,7 +108,7 @@ class Tally:
 
     def _errors(self, name: str, targets: Ints, impostors: Ints, locks: Sequence[Locks]) -> Errors:
         below, delays = (
-            threshold_now(self._policy.enrolled, Standing()) > metrics.CENTRES,
+            threshold_now(self._policy.enrolled, Status()) > metrics.CENTRES,
             [delay for one in locks for delay in one.delays_s],
         )
         hours, false_locks = sum(one.owner_s for one in locks) / 3600, sum(one.false_locks for one in locks)
@@ -145,7 +145,7 @@ class Tally:
             weer_interval=metrics.weer_interval(counts),
             cllr=metrics.binned_cllr(targets, impostors),
             min_dcf=metrics.min_dcf(targets, impostors),
-            threshold=threshold_now(self._policy.enrolled, Standing()),
+            threshold=threshold_now(self._policy.enrolled, Status()),
             coverage=float(counts[0].sum() / self._labelled),
             change_windows=self._changes,
             turns=len(self._votes[True]),

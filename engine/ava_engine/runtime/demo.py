@@ -10,7 +10,7 @@ from ava_engine.assets import asset
 from ava_engine.audio.decode import read_audio
 from ava_engine.devices.sources import Playback
 from ava_engine.enrollment.takes import Consent, Take
-from ava_engine.runtime.people import enroll
+from ava_engine.runtime.people.enrolling import enroll
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.profiles import Profile
 from ava_engine.values import RATE_HZ, AudioBlock, Floats, Progress

@@ -15,7 +15,7 @@ from ava_engine.enrollment.train import windows_of
 from ava_engine.errors import AvaError, DeviceError, Refused
 from ava_engine.runtime.demo import sample_voice
 from ava_engine.runtime.live import explain
-from ava_engine.runtime.models import current_models
+from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.passphrases import method_for
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.vault import secure_keyring

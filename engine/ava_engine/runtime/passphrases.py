@@ -18,8 +18,8 @@ from ava_engine.passphrase.methods import Cepstral, Method, Posteriorgram, Proje
 from ava_engine.passphrase.utterance import Utterance, utterance
 from ava_engine.passphrase.whisper import Encoder, EncoderWeights
 from ava_engine.runtime.demo import sample_voice
-from ava_engine.runtime.models import WHISPER, current_models, whisper_file
-from ava_engine.runtime.people import voices_of
+from ava_engine.runtime.models.catalog import WHISPER, current_models, whisper_file
+from ava_engine.runtime.people.voices import voices_of
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.scoring.models import bundled, read_model
 from ava_engine.store.phrases import Attempt, Phrase, Reference

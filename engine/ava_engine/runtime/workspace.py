@@ -9,6 +9,7 @@ from typing import Any
 
 from ava_engine.errors import Refused
 from ava_engine.store.draft import Drafts
+from ava_engine.store.history import LockEvent, lock_history
 from ava_engine.store.home import Home, default_folder
 from ava_engine.store.phrases import Phrases
 from ava_engine.store.pin import PIN_FILE, Pin
@@ -67,6 +68,9 @@ class Workspace:
     @property
     def sessions(self) -> Sessions:
         return Sessions(self.open())
+
+    def lock_history(self) -> tuple[LockEvent, ...]:
+        return lock_history(self.open())
 
     def access(self, pin: str | None = None) -> "Access":
         if self.has_pin:

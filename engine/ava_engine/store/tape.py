@@ -25,7 +25,7 @@ _RECORD_BYTES = 2 * RECORD_SAMPLES + OVERHEAD_BYTES
 
 def as_track(decisions: Iterable[Decision]) -> Track:
     rows = (
-        (one.end_sample, np.nan if one.llr is None else one.llr, one.threshold, STATES.index(one.standing.state), 0)
+        (one.end_sample, np.nan if one.llr is None else one.llr, one.threshold, STATES.index(one.status.state), 0)
         for one in decisions
     )
     return np.fromiter(rows, ROW)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ava_engine.audio.decode import audio_files, read_blocks
 from ava_engine.errors import BadInput, Refused
 from ava_engine.frontend.analysis import Analyser
-from ava_engine.runtime.models import CUSTOM_BACKGROUND
+from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
 from ava_engine.runtime.workspace import Access
 from ava_engine.scoring.background import Method, sample_clips, train_background
 from ava_engine.values import Floats, Progress, part_of

@@ -28,7 +28,7 @@ class Scorer(Protocol):
         """[voices, windows, measures], for calibration to weigh."""
 
 
-class Judge:
+class Verifier:
     def __init__(self, models: Models, voices: Sequence[Voice], scorer: str = "fused") -> None:
         self.models, self.scorer = models, scorer
         self.is_checked_in = np.array([voice.checked_in for voice in voices])

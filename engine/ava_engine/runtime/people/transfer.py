@@ -7,7 +7,7 @@ from pathlib import Path
 from ava_engine.arrays import pack, unpack
 from ava_engine.enrollment.takes import Consent, Take
 from ava_engine.errors import BadInput, Refused
-from ava_engine.runtime.people import enroll
+from ava_engine.runtime.people.enrolling import enroll
 from ava_engine.runtime.workspace import Access
 from ava_engine.store.home import write_atomically
 from ava_engine.store.profiles import Profile

@@ -11,7 +11,7 @@ from ava_engine.devices.sources import Source
 from ava_engine.errors import AvaError, Refused
 from ava_engine.pipeline import Decision, Event, Pipeline
 from ava_engine.runtime.live import LiveSession, explain
-from ava_engine.runtime.people import guard_pipeline
+from ava_engine.runtime.people.voices import guard_pipeline
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.store.history import record_lock
 from ava_engine.store.profiles import CHECK_IN_LASTS_S, Profile
@@ -77,8 +77,8 @@ class Protection(LiveSession):
         try:
             with closing(self._listen()) as events:
                 for event in events:
-                    if isinstance(event, Decision) and event.standing.state is State.LOCKED:
-                        return event.standing.reason
+                    if isinstance(event, Decision) and event.status.state is State.LOCKED:
+                        return event.status.reason
         except Exception as error:  # Protection that has failed must not leave the device open.
             return f"AVA could not go on listening. {explain(error)}"
         return None

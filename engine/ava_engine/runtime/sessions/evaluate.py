@@ -19,10 +19,11 @@ from ava_engine.frontend.logmel import log_mel
 from ava_engine.inference import on_all_cores
 from ava_engine.names import clean_name, name_key
 from ava_engine.pipeline import Pipeline
-from ava_engine.runtime.models import current_models, manifest
-from ava_engine.runtime.people import takes_from_files, voices_of
-from ava_engine.runtime.recording import LONGEST_SESSION_S
-from ava_engine.runtime.review import replayed
+from ava_engine.runtime.models.catalog import current_models, manifest
+from ava_engine.runtime.people.enrolling import takes_from_files
+from ava_engine.runtime.people.voices import voices_of
+from ava_engine.runtime.sessions.recording import LONGEST_SESSION_S
+from ava_engine.runtime.sessions.review import replayed
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.voice import Voice
 from ava_engine.store.sessions import Session

@@ -9,8 +9,8 @@ from ava_engine.evaluation.labels import window_truth
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.names import name_key
 from ava_engine.pipeline import Pipeline
-from ava_engine.runtime.models import current_models
-from ava_engine.runtime.people import voices_of
+from ava_engine.runtime.models.catalog import current_models
+from ava_engine.runtime.people.voices import voices_of
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.profiles import Profile
 from ava_engine.store.sessions import Session

@@ -8,7 +8,7 @@ from ava_engine.enrollment.takes import Take
 from ava_engine.enrollment.train import windows_of
 from ava_engine.errors import Refused
 from ava_engine.passphrase.utterance import utterance
-from ava_engine.runtime.models import current_models
+from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.passphrases import matcher_for, method_for
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import STEP_S, Floats

@@ -11,7 +11,7 @@ from ava_engine.assets import asset
 from ava_engine.embedding.network import SpeakerNetwork
 from ava_engine.errors import BadInput
 from ava_engine.passphrase.whisper import encoder_weights
-from ava_engine.runtime.download import HubFile, download, sha256_of
+from ava_engine.runtime.models.download import HubFile, download, sha256_of
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.scoring.backend import Backend, fit_backend
 from ava_engine.scoring.background import Background

@@ -20,8 +20,8 @@ from ava_engine.evaluation.kaldi import kaldi_files
 from ava_engine.evaluation.labels import CHANGE, UNLABELLED, window_truth
 from ava_engine.evaluation.tables import as_text
 from ava_engine.names import clean_name, folder_name, name_key
-from ava_engine.runtime.models import current_models, manifest
-from ava_engine.runtime.recording import LONGEST_SESSION_S
+from ava_engine.runtime.models.catalog import current_models, manifest
+from ava_engine.runtime.sessions.recording import LONGEST_SESSION_S
 from ava_engine.runtime.workspace import Access
 from ava_engine.store.sessions import Participant, Session
 from ava_engine.store.tape import STATES, Track

@@ -1,0 +1,1 @@
+"""Enrolling people, and what is kept of them."""

@@ -1,0 +1,1 @@
+"""Listening for a takeover, and locking."""

@@ -1,0 +1,29 @@
+"""The store's plain records and limits, for the app and the command line, which may not import the store."""
+
+from ava_engine.store.draft import Draft
+from ava_engine.store.history import LockEvent
+from ava_engine.store.phrases import Phrase
+from ava_engine.store.pin import DIGITS
+from ava_engine.store.profiles import Profile
+from ava_engine.store.sessions import Participant, Session
+from ava_engine.store.settings import CHOICES, Settings
+from ava_engine.store.tape import ROW, STATES, Tape, Track
+from ava_engine.store.vault import SHORTEST_PASSWORD, new_id
+
+__all__ = [
+    "CHOICES",
+    "DIGITS",
+    "ROW",
+    "SHORTEST_PASSWORD",
+    "STATES",
+    "Draft",
+    "LockEvent",
+    "Participant",
+    "Phrase",
+    "Profile",
+    "Session",
+    "Settings",
+    "Tape",
+    "Track",
+    "new_id",
+]

@@ -1,0 +1,1 @@
+"""Testers' labelled sessions: recording, review, exchange and evaluation."""
