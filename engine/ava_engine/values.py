@@ -35,11 +35,14 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
 
 
 class State(StrEnum):
+    """What a tracker makes of the speech so far. Sessions store a state by its place here, so new ones go last."""
+
     LISTENING = "listening"
     OWNER = "owner"
     SUSPECT = "suspect"
     LOCKED = "locked"
     DEAF = "deaf"
+    COVERED = "covered"
 
 
 @dataclass(frozen=True)
