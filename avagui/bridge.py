@@ -15,7 +15,7 @@ from ava_engine.values import Progress, no_progress
 
 _Result = TypeVar("_Result")
 _FRAME_MS = 32
-_UNWATCHED_MS = 250
+_HIDDEN_MS = 250
 _POLL_MS = 15
 _COLLECT_S = 2
 
@@ -81,12 +81,12 @@ class Job(QObject, Generic[_Result]):
             (done if succeeded else failed)(result)
 
 
-class Watch(QObject):
+class SessionPoller(QObject):
     """Drains one live session at a time, once a frame. After `stop`, nothing more is delivered from it."""
 
     def __init__(self, parent: QObject, deliver: Callable[[list[object]], None]) -> None:
         super().__init__(parent)
-        self._deliver, self._is_watched = deliver, True
+        self._deliver, self._is_displayed = deliver, True
         self._running: list[LiveSession] = []
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._drain)
@@ -97,17 +97,17 @@ class Watch(QObject):
     def session(self) -> LiveSession | None:
         return self._running[0] if self._running else None
 
-    def set_watched(self, is_watched: bool) -> None:
-        """Unwatched, the decisions still come, a few at a time, which saves waking the processor."""
-        self._is_watched = is_watched
-        self._timer.setInterval(_FRAME_MS if is_watched else _UNWATCHED_MS)
+    def set_displayed(self, is_displayed: bool) -> None:
+        """Out of sight, the decisions still come, a few at a time, which saves waking the processor."""
+        self._is_displayed = is_displayed
+        self._timer.setInterval(_FRAME_MS if is_displayed else _HIDDEN_MS)
         if self.session:
-            self.session.source.is_watched = is_watched
+            self.session.source.is_displayed = is_displayed
 
     def start(self, session: LiveSession) -> None:
         self.stop()
         self._running.append(session)
-        self.set_watched(self._is_watched)
+        self.set_displayed(self._is_displayed)
         session.start()
         self._timer.start()
 

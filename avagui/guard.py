@@ -11,10 +11,10 @@ from ava_engine.devices.sources import Microphone, Source
 from ava_engine.pipeline import Decision
 from ava_engine.policy import DEAF_COUNTDOWN_S
 from ava_engine.runtime.live import Ended, LiveSession
-from ava_engine.runtime.protection.session import Armed, Locking, OsLockOutcome, Protection, Unlocked, Watcher
+from ava_engine.runtime.protection.session import Armed, Locking, OsLockOutcome, OwnerPipeline, Protection, Unlocked
 from ava_engine.runtime.workspace import Access
 from ava_engine.values import State
-from avagui.bridge import Job, Watch
+from avagui.bridge import Job, SessionPoller
 from avagui.shell import Shell
 from avagui.views.check_in import CheckIn
 from avagui.views.curtain import Curtain
@@ -34,7 +34,7 @@ class Guard(QObject):
         self.is_counting_down = False
         self.armed: Armed | None = None
         self.curtain: Curtain | None = None
-        self.watch = Watch(self, self._deliver)
+        self.watch = SessionPoller(self, self._deliver)
         self._holds = 0
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self.rearm)
@@ -102,7 +102,7 @@ class Guard(QObject):
             session = (
                 Protection(workspace, owner, source, [])
                 if workspace.has_pin
-                else LiveSession(source, Watcher(workspace, owner, source))
+                else LiveSession(source, OwnerPipeline(workspace, owner, source))
             )
             self.watch.start(session)
             self._show("starting")

@@ -49,7 +49,7 @@ class MainWindow(QWidget):
         self.setMinimumSize(580, 540)
         self.shell = Shell(self, workspace, tr("The demo's PIN is {pin}.").format(pin=demo.PIN) if is_demo else "")
         self.guard, self._is_demo, self._may_close = Guard(self.shell), is_demo, False
-        self.guard.watch.set_watched(False)
+        self.guard.watch.set_displayed(False)
         self.tray: Tray | None = None
         if not is_demo and QSystemTrayIcon.isSystemTrayAvailable():
             pause = partial(self.guard.pause, 60)
@@ -211,7 +211,7 @@ class MainWindow(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
-            self.guard.watch.set_watched(event.type() == QEvent.Type.Show)
+            self.guard.watch.set_displayed(event.type() == QEvent.Type.Show)
         elif event.type() == QEvent.Type.WindowActivate and self.shell.workspace.is_open:
             self.shell.refresh()  # The command line may have changed something.
         return super().event(event)

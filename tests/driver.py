@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit
 
 from avagui import theme
-from avagui.widgets.ear import Ear
+from avagui.widgets.audio_input import AudioInput
 from avagui.widgets.pin import PinPad
 from avagui.window import MainWindow
 from samples import PIN, wav
@@ -45,8 +45,13 @@ def see(text, within_s=30):
     until(lambda: shows(text), within_s, repr(text))
 
 
+def top_sheet():
+    """The sheet that is in front, or None."""
+    return QApplication.activeModalWidget()
+
+
 def find(text):
-    modal = QApplication.activeModalWidget()
+    modal = top_sheet()
     found = [one for one in visible(QAbstractButton) if one.text() == text and one.isEnabled()]
     return next((one for one in found if not modal or one.window() is modal), None)
 
@@ -73,7 +78,7 @@ def give_pin(pin=PIN):
 
 def hand_over(samples):
     """Gives a take straight to whoever is listening, without a microphone."""
-    until(lambda: [ear for ear in visible(Ear) if ear.is_listening], what="a listener")[0].recorded.emit(samples)
+    until(lambda: [one for one in visible(AudioInput) if one.is_listening], what="a listener")[0].recorded.emit(samples)
 
 
 def speak(samples, *, until_then=None):
@@ -86,7 +91,7 @@ def speak(samples, *, until_then=None):
 
 def answer(samples):
     """At the virtual desk: speaks once the app is listening for a take."""
-    until(lambda: any(ear.is_hearing for ear in visible(Ear)), what="an open microphone")
+    until(lambda: any(one.is_hearing for one in visible(AudioInput)), what="an open microphone")
     speak(samples)
 
 

@@ -10,7 +10,7 @@ from ava_engine.pipeline import Decision
 from ava_engine.runtime.live import Ended
 from ava_engine.runtime.sessions.recording import Recording, cues
 from ava_engine.values import RATE_HZ, State
-from avagui.bridge import Watch
+from avagui.bridge import SessionPoller
 from avagui.widgets.kit import button, label, tell
 from avagui.widgets.layout import card, column, holding, row
 from avagui.widgets.timeline import Timeline
@@ -51,7 +51,7 @@ class Recorder(QWidget):
         script.setHidden(not self._cues)
         self.cue.setText(tr("Press Next for the first line."))
         self._show_speaker()
-        Watch(self, self._deliver).start(recording)
+        SessionPoller(self, self._deliver).start(recording)
 
     def _show_speaker(self) -> None:
         for name, key in self._keys.items():

@@ -15,8 +15,8 @@ from ava_engine.runtime.workspace import Access
 from ava_engine.values import RATE_HZ, Progress, State
 from avagui.sessions.tracks import Tracks
 from avagui.shell import Shell
+from avagui.widgets.audio_input import Player
 from avagui.widgets.dialogs import Busy
-from avagui.widgets.ear import Player
 from avagui.widgets.kit import button, choice, label, offer
 from avagui.widgets.layout import card, column, row
 from avagui.words import preset_names, tr

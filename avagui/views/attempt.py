@@ -12,7 +12,7 @@ from avagui.guard import Guard
 from avagui.shell import Shell
 from avagui.views.check_in import ANSWER_S
 from avagui.widgets.alignment import AlignmentView
-from avagui.widgets.ear import Ear, Player
+from avagui.widgets.audio_input import AudioInput, Player
 from avagui.widgets.kit import button, check, label, tell
 from avagui.widgets.layout import column, row
 from avagui.words import spaced_digits, tr
@@ -26,12 +26,12 @@ class AttemptPanel(QWidget):
         self._shell, self._guard, self._player = shell, guard, Player(self, shell.fail)
         self._phrase: Phrase | None = None
         self._turn = 0
-        self.prompt, self.ear, self._view = label(role="title", centred=True), Ear(), AlignmentView()
+        self.prompt, self.audio_input, self._view = label(role="title", centred=True), AudioInput(), AlignmentView()
         self.words, self.voice = label(role="heading", centred=True), label(role="heading", centred=True)
         self._scores = label(role="muted", centred=True), label(role="muted", centred=True)
         self._speak, self.aloud = button(tr("Speak"), self._begin, "primary"), check(tr("Read aloud"))
         self.setFocusProxy(self._speak)
-        self.ear.recorded.connect(self._recorded)
+        self.audio_input.recorded.connect(self._recorded)
         verdicts = row(
             *(
                 column(verdict, score, None, spacing=0)
@@ -41,7 +41,7 @@ class AttemptPanel(QWidget):
         self.setLayout(
             column(
                 self.prompt,
-                row(self._speak, self.aloud, self.ear, grow=self.ear),
+                row(self._speak, self.aloud, self.audio_input, grow=self.audio_input),
                 verdicts,
                 self._view,
                 grow=self._view,
@@ -52,7 +52,7 @@ class AttemptPanel(QWidget):
     def choose(self, phrase: Phrase | None, title: str) -> None:
         """No phrase means a random challenge."""
         self._phrase, self._turn = phrase, self._turn + 1
-        self.ear.stop()
+        self.audio_input.stop()
         self._player.stop()
         self.prompt.setText(title)
         # A synthetic voice from the speakers is not the owner's, and would lock the device.
@@ -78,7 +78,7 @@ class AttemptPanel(QWidget):
         def listen() -> None:
             if self.isVisible():
                 recorder = TakeRecorder(least_s=ANSWER_S, pause_s=0.4) if challenge else TakeRecorder()
-                self.ear.listen(self._shell.settings.microphone, recorder)
+                self.audio_input.listen(self._shell.settings.microphone, recorder)
 
         if challenge:
             self.prompt.setText(spaced_digits(challenge.digits))
@@ -90,7 +90,7 @@ class AttemptPanel(QWidget):
             listen()
 
     def _recorded(self, samples: Floats) -> None:
-        self.ear.stop()
+        self.audio_input.stop()
         turn = self._turn
         Job(
             self,

@@ -14,8 +14,8 @@ from ava_engine.runtime.workspace import Access
 from ava_engine.values import Floats
 from avagui.bridge import Job
 from avagui.shell import Shell
+from avagui.widgets.audio_input import AudioInput
 from avagui.widgets.dialogs import Sheet
-from avagui.widgets.ear import Ear
 from avagui.widgets.kit import button, label, tell
 from avagui.words import spaced_digits, tr
 
@@ -30,8 +30,12 @@ class CheckIn(Sheet):
         """`stop` is the way out for someone whose broken microphone would lock the device again and again."""
         super().__init__(shell.window, tr("Check in"))
         self._shell, self._access, self._profile, self._tries = shell, access, profile, 0
-        self.digits, self.feedback, self.ear = label("…", "huge", centred=True, wraps=False), label(centred=True), Ear()
-        self.ear.recorded.connect(self._answered)
+        self.digits, self.feedback, self.audio_input = (
+            label("…", "huge", centred=True, wraps=False),
+            label(centred=True),
+            AudioInput(),
+        )
+        self.audio_input.recorded.connect(self._answered)
         advice = tr(
             "{name}, read these digits aloud, one by one. AVA makes far fewer mistakes once it has heard you today."
         )
@@ -40,7 +44,7 @@ class CheckIn(Sheet):
         self.present(
             label(advice.format(name=profile.name), "muted"),
             self.digits,
-            self.ear,
+            self.audio_input,
             self.feedback,
             actions=[give_up],
             dismiss=tr("Skip"),
@@ -55,11 +59,11 @@ class CheckIn(Sheet):
         assert examiner.challenge
         self._examiner = examiner
         self.digits.setText(spaced_digits(examiner.challenge.digits))
-        self.ear.listen(self._shell.settings.microphone, TakeRecorder(least_s=ANSWER_S, pause_s=0.4))
+        self.audio_input.listen(self._shell.settings.microphone, TakeRecorder(least_s=ANSWER_S, pause_s=0.4))
 
     def _answered(self, samples: Floats) -> None:
-        microphone = self.ear.microphone
-        self.ear.stop()
+        microphone = self.audio_input.microphone
+        self.audio_input.stop()
 
         def check(_: object) -> None:
             if not (words := self._examiner.examine(samples).words).is_match:

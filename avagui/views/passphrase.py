@@ -18,8 +18,8 @@ from avagui.guard import Guard
 from avagui.shell import Shell
 from avagui.views.attempt import AttemptPanel
 from avagui.views.models import install
+from avagui.widgets.audio_input import Player
 from avagui.widgets.dialogs import Sheet, ask, audio_filter, choose_path
-from avagui.widgets.ear import Player
 from avagui.widgets.kit import button, field, fill, label, listing, relist, table
 from avagui.widgets.layout import Beside, card, column, holding, row
 from avagui.widgets.takes import RecordTakes

@@ -21,9 +21,9 @@ from ava_engine.runtime.models.catalog import current_models
 from ava_engine.scoring.models import Models
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import RATE_HZ, Floats, State
-from avagui.bridge import Job, Watch
+from avagui.bridge import Job, SessionPoller
 from avagui.shell import Shell
-from avagui.widgets.ear import Ear
+from avagui.widgets.audio_input import AudioInput
 from avagui.widgets.kit import bar, button, label, tell
 from avagui.widgets.layout import Beside, card, column, holding, narrow, row
 from avagui.widgets.meters import Dial
@@ -43,15 +43,15 @@ class Stage(QWidget):
         super().__init__(shell.window, Qt.WindowType.Window)
         self.setWindowTitle(tr("AVA on stage"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._shell, self._watch, self._turn = shell, Watch(self, self._deliver), 0
+        self._shell, self._poller, self._turn = shell, SessionPoller(self, self._deliver), 0
         self._voice: Voice | None = None
         self._takes: list[Floats] | None = None
         self._uses_samples = self.is_frozen = False
         self._takeover_s = 0.0
-        self.headline, self.advice, self.ear = (
+        self.headline, self.advice, self.audio_input = (
             label(role="huge", centred=True),
             label(role="prompt", centred=True),
-            Ear(),
+            AudioInput(),
         )
         self._progress, self._dial, self._timeline = bar(tr("Progress")), Dial(), Timeline()
         self.state, self.delay, self._note = (
@@ -59,10 +59,12 @@ class Stage(QWidget):
             label(role="huge", centred=True),
             label(role="muted", centred=True),
         )
-        self.ear.recorded.connect(self._recorded)
+        self.audio_input.recorded.connect(self._recorded)
         self._screens, both = QStackedWidget(), Beside(card(self._dial), card(self._timeline), (2, 3))
         self._screens.addWidget(
-            holding(column(None, narrow(self.headline, self.advice, self._progress, self.ear, widest=1100), None))
+            holding(
+                column(None, narrow(self.headline, self.advice, self._progress, self.audio_input, widest=1100), None)
+            )
         )
         self._screens.addWidget(holding(column(self.state, both, grow=both)))
         tell(locked := label(role="stage", centred=True), tr("Locked"), "bad")
@@ -86,7 +88,7 @@ class Stage(QWidget):
         self.reset()
 
     def _prepare(self, headline: str, advice: str) -> None:
-        self._watch.stop()
+        self._poller.stop()
         self._turn, self._takes = self._turn + 1, None
         self._screens.setCurrentIndex(0)
         self._progress.hide()
@@ -97,7 +99,7 @@ class Stage(QWidget):
         self.is_frozen = False
         if self._voice is None:
             self._prepare(tr("Sound check"), tr("Say a sentence from where the volunteer will stand."))
-            self.ear.listen(self._shell.settings.microphone)
+            self.audio_input.listen(self._shell.settings.microphone)
             return
         name = demo.OWNER_NAME if self._uses_samples else tr("Volunteer")
         pipeline = Pipeline(
@@ -114,7 +116,7 @@ class Stage(QWidget):
         )
         self._screens.setCurrentIndex(1)
         self._takeover_s = 0.0
-        self._watch.start(
+        self._poller.start(
             LiveSession(
                 demo.handover() if self._uses_samples else Microphone(self._shell.settings.microphone), pipeline
             )
@@ -127,7 +129,7 @@ class Stage(QWidget):
         self._takes = []
         self._progress.setValue(0)
         self._progress.show()
-        self.ear.listen(self._shell.settings.microphone, TakeRecorder(longest_s=_PIECE_S))
+        self.audio_input.listen(self._shell.settings.microphone, TakeRecorder(longest_s=_PIECE_S))
 
     def use_samples(self) -> None:
         self._voice, self._uses_samples = None, True
@@ -152,7 +154,7 @@ class Stage(QWidget):
             self._train(np.concatenate(self._takes))
 
     def _train(self, samples: Floats | None) -> None:
-        self.ear.stop()
+        self.audio_input.stop()
         self._prepare(tr("Learning the voice…"), "")
         turn = self._turn
 
@@ -173,7 +175,7 @@ class Stage(QWidget):
             self.reset()
         elif self._voice:
             self.is_frozen = True
-            self._watch.stop()
+            self._poller.stop()
             self._screens.setCurrentIndex(1)
             self._note.setText(tr("Frozen. F goes on."))
 
@@ -199,7 +201,7 @@ class Stage(QWidget):
                     return
 
     def _locked(self, decision: Decision) -> None:
-        self._watch.stop()
+        self._poller.stop()
         seconds = decision.time_s - (demo.TAKEOVER_S if self._uses_samples else self._takeover_s)
         text = (
             tr("{seconds:.1f} s after the takeover")
@@ -210,6 +212,6 @@ class Stage(QWidget):
         self._screens.setCurrentIndex(2)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._watch.stop()
+        self._poller.stop()
         self._voice = self._takes = None
         self.closed.emit()

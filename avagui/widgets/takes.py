@@ -8,8 +8,8 @@ from ava_engine.enrollment.recorder import TakeRecorder
 from ava_engine.enrollment.review import sound_problem
 from ava_engine.enrollment.script import Prompt
 from ava_engine.values import Floats
+from avagui.widgets.audio_input import AudioInput
 from avagui.widgets.dialogs import Sheet
-from avagui.widgets.ear import Ear
 from avagui.widgets.kit import label, tell
 from avagui.words import tr
 
@@ -27,17 +27,21 @@ class RecordTakes(Sheet):
         """`then` gets the takes and the name of the microphone that heard them."""
         super().__init__(parent, title)
         self._prompts, self._then, self._takes = prompts, then, list[Floats]()
-        self.prompt, self._feedback, self.ear = label(role="prompt", centred=True), label(centred=True), Ear()
+        self.prompt, self._feedback, self.audio_input = (
+            label(role="prompt", centred=True),
+            label(centred=True),
+            AudioInput(),
+        )
         self.prompt.setMinimumHeight(110)
-        self.ear.recorded.connect(self._recorded)
-        self.present(label(advice, "muted"), self.prompt, self.ear, self._feedback)
-        self.ear.listen(microphone, TakeRecorder())
+        self.audio_input.recorded.connect(self._recorded)
+        self.present(label(advice, "muted"), self.prompt, self.audio_input, self._feedback)
+        self.audio_input.listen(microphone, TakeRecorder())
         self._ask()
 
     def _ask(self) -> None:
         prompt = self._prompts[len(self._takes)]
         self.prompt.setText(prompt.text or tr("Speak now"))
-        self.ear.recorder.least_s = prompt.least_s
+        self.audio_input.recorder.least_s = prompt.least_s
         count = tr("{number} of {count}").format(number=len(self._takes) + 1, count=len(self._prompts))
         tell(self._feedback, count if len(self._prompts) > 1 else "", "muted")
 
@@ -50,4 +54,4 @@ class RecordTakes(Sheet):
             self._ask()
         else:
             self.accept()
-            self._then(self._takes, self.ear.microphone)
+            self._then(self._takes, self.audio_input.microphone)

@@ -11,10 +11,10 @@ from ava_engine.enrollment.script import harvard_sentences
 from ava_engine.errors import Cancelled
 from ava_engine.pipeline import Decision
 from ava_engine.runtime.live import Ended, LiveSession, explain
-from ava_engine.runtime.protection.session import Watcher
+from ava_engine.runtime.protection.session import OwnerPipeline
 from ava_engine.runtime.records import Profile
 from ava_engine.values import Progress
-from avagui.bridge import Job, Watch
+from avagui.bridge import Job, SessionPoller
 from avagui.shell import Shell
 from avagui.widgets.kit import bar, button, label, tell
 from avagui.widgets.layout import card, column, row
@@ -73,7 +73,7 @@ class TryOutStep(QWidget):
         start.setHidden(shell.settings.protecting or any(one.id != profile.id for one in shell.profiles))
         self.setFocusProxy(done if start.isHidden() else start)
         source = Microphone(shell.settings.microphone)
-        Watch(self, self._deliver).start(LiveSession(source, Watcher(shell.workspace, profile, source)))
+        SessionPoller(self, self._deliver).start(LiveSession(source, OwnerPipeline(shell.workspace, profile, source)))
 
     def _deliver(self, events: list[object]) -> None:
         for event in events:

@@ -10,7 +10,7 @@ from ava_engine.names import LONGEST_NAME
 from ava_engine.runtime.workspace import Access
 from ava_engine.values import Floats
 from avagui.shell import Shell
-from avagui.widgets.ear import Ear
+from avagui.widgets.audio_input import AudioInput
 from avagui.widgets.kit import button, check, field, label, tell
 from avagui.widgets.layout import card, column, row
 from avagui.widgets.microphones import MicrophoneChoice
@@ -55,20 +55,20 @@ class MicrophoneStep(QWidget):
     def __init__(self, shell: Shell, access: Access) -> None:
         super().__init__()
         self._shell, self._access = shell, access
-        self.ear, self.message = Ear(), label(role="heading", centred=True)
-        self.ear.recorded.connect(self._heard)
+        self.audio_input, self.message = AudioInput(), label(role="heading", centred=True)
+        self.audio_input.recorded.connect(self._heard)
         self._next = button(tr("Continue"), self.passed.emit, "primary")
         self._next.setEnabled(False)
         prompt = label(tr("Sit as you usually do, and say a few words."), "prompt", centred=True)
         chooser = MicrophoneChoice(lambda: shell.settings.microphone, self._choose)
-        middle = card(None, prompt, self.message, None, self.ear)
+        middle = card(None, prompt, self.message, None, self.audio_input)
         self.setLayout(column(chooser, middle, row(None, self._next), grow=middle))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._listen()
 
     def _listen(self) -> None:
-        self.ear.listen(self._shell.settings.microphone)
+        self.audio_input.listen(self._shell.settings.microphone)
 
     def _choose(self, name: str) -> None:
         self._next.setEnabled(False)

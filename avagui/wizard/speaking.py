@@ -12,7 +12,7 @@ from ava_engine.runtime.records import Draft
 from ava_engine.values import Floats
 from avagui.bridge import Job
 from avagui.shell import Shell
-from avagui.widgets.ear import Ear, Player
+from avagui.widgets.audio_input import AudioInput, Player
 from avagui.widgets.kit import bar, button, label, tell
 from avagui.widgets.layout import card, column, row
 from avagui.words import tr
@@ -30,21 +30,21 @@ class SpeakingStep(QWidget):
         self.script = enrollment_script(draft.seed, free_speech=draft.free_speech)
         self.place, self._is_judging = self._next_open(), False
         self.section, self.prompt = label(role="heading"), label(role="prompt", centred=True)
-        self.feedback, self._total, self._progress, self.ear = (
+        self.feedback, self._total, self._progress, self.audio_input = (
             label(centred=True),
             label(role="muted", wraps=False),
             bar(tr("Progress")),
-            Ear(),
+            AudioInput(),
         )
-        self.ear.recorded.connect(self._recorded)
-        self.ear.heard.connect(self._show_progress)
+        self.audio_input.recorded.connect(self._recorded)
+        self.audio_input.heard.connect(self._show_progress)
         self._back, self._forward = (
             button(tr("Back"), lambda: self._go(self.place - 1)),
             button(tr("Next"), lambda: self._go(self.place + 1)),
         )
         self._hear, self._redo = button(tr("Hear it"), self._play), button(tr("Redo"), self._record_again)
         self._finish = button(tr("Finish early"), self.finished.emit)
-        middle = card(self.section, None, self.prompt, None, self.feedback, self.ear)
+        middle = card(self.section, None, self.prompt, None, self.feedback, self.audio_input)
         controls = row(self._back, self._forward, self._hear, self._redo, None, self._finish, spacing=8)
         self.setLayout(column(row(self._progress, self._total, grow=self._progress), middle, controls, grow=middle))
 
@@ -90,11 +90,11 @@ class SpeakingStep(QWidget):
         self._show_progress(0)
         tell(self.feedback, tr("✓ Recorded") if is_taken and not again else "", "good")
         if is_taken and not again:
-            self.ear.stop()
+            self.audio_input.stop()
             return
-        if not self.ear.is_listening:
-            self.ear.listen(self._shell.settings.microphone, TakeRecorder())
-        recorder = self.ear.recorder
+        if not self.audio_input.is_listening:
+            self.audio_input.listen(self._shell.settings.microphone, TakeRecorder())
+        recorder = self.audio_input.recorder
         recorder.least_s, recorder.pause_s = prompt.least_s, 0.4 if prompt.kind in ("reading", "free") else 0.1
         recorder.longest_s = 12 if prompt.kind == "free" else LONGEST_TAKE_S
 
@@ -116,7 +116,7 @@ class SpeakingStep(QWidget):
     def _recorded(self, samples: Floats) -> None:
         if self._is_judging:
             return
-        self._is_judging, place, microphone = True, self.place, self.ear.microphone
+        self._is_judging, place, microphone = True, self.place, self.audio_input.microphone
 
         def judge(_: object) -> None:
             self._shell.workspace.drafts.save_take(

@@ -9,7 +9,7 @@ from ava_engine.devices.audio_process import microphones
 from ava_engine.devices.sources import Microphone, Playback, Source
 from ava_engine.errors import BadInput, DeviceError
 from ava_engine.runtime.live import LiveSession
-from ava_engine.runtime.protection.session import Watcher
+from ava_engine.runtime.protection.session import OwnerPipeline
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,4 +37,4 @@ def run(arguments: Namespace) -> None:
     elif not microphones():
         raise DeviceError("No microphone was found; plug one in, or use --file.")
     with suppress(KeyboardInterrupt):
-        meter.show(LiveSession(source, Watcher(workspace, profiles[0], source)), until_locked=True)
+        meter.show(LiveSession(source, OwnerPipeline(workspace, profiles[0], source)), until_locked=True)

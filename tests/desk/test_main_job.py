@@ -7,8 +7,8 @@ import soundfile
 from PySide6.QtWidgets import QApplication
 
 from ava_engine.store.history import lock_history
-from avagui.widgets.ear import Ear
-from driver import answer, find, give_pin, open_window, press, see, shows, speak, type_into, until, visible
+from avagui.widgets.audio_input import AudioInput
+from driver import answer, find, give_pin, open_window, press, see, shows, speak, top_sheet, type_into, until, visible
 from samples import PIN, SHARED, clip, digits, hiss, seconds
 
 
@@ -39,9 +39,9 @@ def test_enroll_speak_hand_over_lock_and_unlock(empty_workspace):
     assert shows("Read this aloud · 1 of 13")
     for start_s in range(0, 60, 10):
         if not find("Finish early"):
-            before = visible(Ear)[0].parent().parent().place
+            before = visible(AudioInput)[0].parent().parent().place
             answer(seconds(enrollment, start_s, start_s + 10))
-            until(lambda before=before: visible(Ear)[0].parent().parent().place > before)
+            until(lambda before=before: visible(AudioInput)[0].parent().parent().place > before)
     press("Finish early")
     give_pin()
     give_pin()
@@ -70,10 +70,10 @@ def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace):
     window = open_window(workspace)
     press("Start protecting")
     give_pin()
-    dialog = until(lambda: shows("read these digits") and QApplication.activeModalWidget())
-    until(lambda: dialog.ear.is_hearing)
+    dialog = until(lambda: shows("read these digits") and top_sheet())
+    until(lambda: dialog.audio_input.is_hearing)
     answer(digits("ljspeech", "".join(str((int(digit) + 3) % 10) for digit in dialog.digits.text().split())))
     see("not the digits shown")
-    until(lambda: dialog.ear.is_hearing)
+    until(lambda: dialog.audio_input.is_hearing)
     answer(digits("ljspeech", dialog.digits.text()))
     until(lambda: window.guard.armed.checked_in)

@@ -22,8 +22,8 @@ def test_digits_are_read_aloud_before_the_microphone_opens(workspace, start, des
         press("Read aloud")
         press("Speak")
         until(lambda: any((desk / "played.raw").read_bytes()))
-        assert not panel.ear.is_listening
-        until(lambda: panel.ear.is_hearing)
+        assert not panel.audio_input.is_listening
+        until(lambda: panel.audio_input.is_hearing)
         before = (desk / "played.raw").stat().st_size
         pause(1)
     assert not any((desk / "played.raw").read_bytes()[before:])

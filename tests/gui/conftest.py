@@ -28,5 +28,5 @@ def room(monkeypatch):
 
     monkeypatch.setattr(Microphone, "blocks", blocks)
     monkeypatch.setattr("avagui.widgets.microphones.microphones", lambda: ["Test microphone"])
-    monkeypatch.setattr("avagui.widgets.ear.play", lambda samples, stop: None)
+    monkeypatch.setattr("avagui.widgets.audio_input.play", lambda samples, stop: None)
     return waiting

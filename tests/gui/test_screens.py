@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QHeaderView, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHeaderView, QLineEdit
 
 from avagui.sessions.recorder import Recorder
 from avagui.views.stage import Stage
-from driver import find, give_pin, hand_over, open_window, pause, press, see, type_into, until, visible
+from driver import find, give_pin, hand_over, open_window, pause, press, see, top_sheet, type_into, until, visible
 from samples import PIN, clip, seconds, takeover
 
 LOOKS = {"light-landscape": ("light", 800, 600), "dark-portrait": ("dark", 600, 800)}
@@ -24,7 +24,7 @@ def app(request, empty_workspace):
 
     def look(name, widget=None):
         pause(0.15)
-        widget = widget or QApplication.activeModalWidget() or window
+        widget = widget or top_sheet() or window
         if folder := os.environ.get("AVA_SCREENSHOTS"):
             Path(folder).mkdir(parents=True, exist_ok=True)
             widget.grab().save(str(Path(folder, f"{request.param}-{name}.png")))
@@ -80,7 +80,7 @@ def record_and_review(window, look, room):
         press("Add a participant")
         type_into("Pseudonym", name)
         press("They agree")
-    until(lambda: QApplication.activeModalWidget().people.count() == 2)
+    until(lambda: top_sheet().people.count() == 2)
     look("session-setup")
     press("Record")
     recording = until(lambda: visible(Recorder))[0].recording
@@ -110,7 +110,7 @@ def test_every_screen_fits_and_can_be_touched_and_named(app, room):
     look("try-out")
     press("Start protecting")
     see("read these digits")
-    until(lambda: QApplication.activeModalWidget().ear.is_listening)
+    until(lambda: top_sheet().audio_input.is_listening)
     look("check-in")
     press("Skip")
     room.append(seconds(clip("ljspeech", "talk"), 0, 12))
@@ -135,7 +135,7 @@ def test_every_screen_fits_and_can_be_touched_and_named(app, room):
     until(lambda: window.shell.settings.preset == "strict")
     panel = window.show_page("Passphrase").panel
     press("Speak")
-    until(lambda: panel.ear.is_listening)
+    until(lambda: panel.audio_input.is_listening)
     hand_over(seconds(clip("ljspeech", "talk"), 0, 5))
     see("Wrong words")
     look("passphrase")

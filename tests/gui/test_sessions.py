@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from ava_engine.evaluation.labels import Label
 from ava_engine.runtime.sessions import exchange
@@ -14,6 +14,7 @@ from driver import (
     pause,
     press,
     see,
+    top_sheet,
     until,
     visible,
 )
@@ -59,7 +60,7 @@ def test_a_session_is_imported_and_exported_through_its_dialogs(workspace, tmp_p
     press("Import")
     choose(wav(tmp_path / "a.wav", takeover(8)))
     press("They have")
-    until(lambda: page.sessions and not QApplication.activeModalWidget())
+    until(lambda: page.sessions and not top_sheet())
     press("Export")
     see("not encrypted")
     press("Export")

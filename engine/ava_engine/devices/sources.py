@@ -17,14 +17,14 @@ _STALL_S = 0.8
 _TICK_S = 0.1
 _RETRY_S = 1.0
 _LONGEST_GAP_S = 1.0
-_WATCHED_BLOCK_S = 0.04
-_UNWATCHED_BLOCK_S = 0.3
+_DISPLAYED_BLOCK_S = 0.04
+_HIDDEN_BLOCK_S = 0.3
 """Waking the processor costs more than the work on a short block."""
 
 
 class Source(Protocol):
     name: str
-    is_watched: bool
+    is_displayed: bool
     """Whether anyone sees the sound as it arrives. If not, it may come in long blocks."""
 
     def blocks(self, stop: threading.Event) -> Generator[AudioBlock | Gap, None, None]: ...
@@ -39,14 +39,14 @@ class Microphone:
         """With `keep_to_first`, a microphone that takes the first one's place is a fault and is not listened to."""
         self.name = ""
         """The microphone that is really in use, once that is known."""
-        self.is_watched = True
+        self.is_displayed = True
         self._wanted, self._keep_to_first = wanted, keep_to_first
         self._accounted_at = 0.0
         self._fault = ""
 
     @property
     def _block_s(self) -> float:
-        return _WATCHED_BLOCK_S if self.is_watched else _UNWATCHED_BLOCK_S
+        return _DISPLAYED_BLOCK_S if self.is_displayed else _HIDDEN_BLOCK_S
 
     def _gap(self, reason: str) -> Gap:
         now = time.monotonic()
@@ -106,13 +106,13 @@ class Playback:
     """A recording, delivered as a microphone would deliver it."""
 
     def __init__(self, name: str, read: Callable[[], Iterable[AudioBlock]], *, speed: float = 1.0) -> None:
-        self.name, self.is_watched = name, True
+        self.name, self.is_displayed = name, True
         self._read, self._speed = read, speed
 
     def blocks(self, stop: threading.Event) -> Generator[AudioBlock | Gap, None, None]:
         due = time.monotonic()
         for block in self._read():
-            size = int(block.rate_hz * _WATCHED_BLOCK_S)
+            size = int(block.rate_hz * _DISPLAYED_BLOCK_S)
             for at in range(0, len(block.samples), size):
                 piece = block.samples[at : at + size]
                 due += len(piece) / block.rate_hz / self._speed

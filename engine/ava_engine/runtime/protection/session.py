@@ -46,7 +46,7 @@ class Unlocked:
     access: Access
 
 
-class Watcher:
+class OwnerPipeline:
     """The owner's pipeline. It is built again when a check-in lapses: by time, or with the microphone."""
 
     def __init__(self, workspace: Workspace, owner: Profile, source: Source) -> None:
@@ -70,7 +70,7 @@ class Protection(LiveSession):
         """With no `lockers`, the app's curtain is the only lock."""
         if not workspace.has_pin:
             raise Refused("Protection needs a PIN to unlock with; set one first.")
-        super().__init__(source, Watcher(workspace, owner, source))
+        super().__init__(source, OwnerPipeline(workspace, owner, source))
         self._workspace, self._lockers = workspace, lockers
 
     def _until_locked(self) -> str | None:

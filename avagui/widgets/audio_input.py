@@ -12,7 +12,7 @@ from ava_engine.devices.sources import Microphone
 from ava_engine.enrollment.recorder import Level, Recorded, TakeRecorder
 from ava_engine.runtime.live import Ended, LiveSession
 from ava_engine.values import Floats
-from avagui.bridge import Job, Watch
+from avagui.bridge import Job, SessionPoller
 from avagui.widgets.kit import label, tell
 from avagui.widgets.layout import column
 from avagui.widgets.meters import LevelBar
@@ -21,7 +21,7 @@ from avagui.words import tr
 _BLANK_BLOCKS = 130
 
 
-class Ear(QWidget):
+class AudioInput(QWidget):
     """The microphone is open only between `listen` and `stop`, and never while this is out of sight."""
 
     recorded = Signal(object)
@@ -33,7 +33,7 @@ class Ear(QWidget):
         self.recorder, self.is_hearing = TakeRecorder(), False
         self._microphone, self._blank_blocks = Microphone(), 0
         self._level, self._status = LevelBar(), label(role="muted", centred=True)
-        self._watch = Watch(self, self._deliver)
+        self._poller = SessionPoller(self, self._deliver)
         self.setLayout(column(self._level, self._status, spacing=6))
 
     @property
@@ -42,15 +42,15 @@ class Ear(QWidget):
 
     @property
     def is_listening(self) -> bool:
-        return self._watch.session is not None
+        return self._poller.session is not None
 
     def listen(self, microphone: str, recorder: TakeRecorder | None = None) -> None:
         self.recorder, self._microphone, self.is_hearing = recorder or TakeRecorder(), Microphone(microphone), False
         tell(self._status, tr("Opening the microphone…"))
-        self._watch.start(LiveSession(self._microphone, self.recorder))
+        self._poller.start(LiveSession(self._microphone, self.recorder))
 
     def stop(self) -> None:
-        self._watch.stop()
+        self._poller.stop()
         self.is_hearing = False
         self._level.show_level(0, False)
         tell(self._status, "")
