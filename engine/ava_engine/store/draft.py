@@ -14,6 +14,14 @@ class Draft:
     consent: Consent
     seed: int
     free_speech: bool = False
+    is_short: bool = False
+    """Otherwise it follows the paper's full protocol."""
+    trusted: bool | None = None
+    """None until the owner has been asked."""
+
+
+def _take_file(place: int) -> str:
+    return f"{_FOLDER}/take-{place:03}.ava"
 
 
 class Drafts:
@@ -32,7 +40,10 @@ class Drafts:
         self._vault.write(f"{_FOLDER}/draft.ava", draft)
 
     def save_take(self, place: int, take: Take) -> None:
-        self._vault.write(f"{_FOLDER}/take-{place:03}.ava", take)
+        self._vault.write(_take_file(place), take)
+
+    def discard_take(self, place: int) -> None:
+        self._vault.home.remove(_take_file(place))
 
     def discard(self) -> None:
         self._vault.home.remove(_FOLDER)
