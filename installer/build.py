@@ -10,7 +10,9 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from ava_engine.errors import AvaError
-from ava_engine.runtime.models.catalog import HUB, install_model
+from ava_engine.runtime.models.catalog import HUB, is_installed
+from ava_engine.runtime.models.fetching import fetch_model
+from ava_engine.runtime.models.networks import refit_if_outdated
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import no_progress
 from avagui.icon import shield
@@ -52,8 +54,9 @@ def _bundle_models(folder: Path) -> None:
     workspace = Workspace(ROOT / "build" / "models")  # Kept, so that the next build need not download them again.
     for name in HUB:
         try:
-            if not workspace.home.has(f"models/{name}"):
-                install_model(workspace.access(), name, no_progress)
+            if not is_installed(workspace, name):
+                fetch_model(workspace, name, no_progress)
+            refit_if_outdated(workspace.home, name, no_progress)
             shutil.copytree(workspace.home.folder / "models" / name, folder / name)
             say(f"Including {name}.")
         except AvaError as error:

@@ -10,6 +10,7 @@ from ava_engine.assets import asset
 from ava_engine.devices.autostart import start_at_login, starts_at_login
 from ava_engine.devices.screen_lock import lock_screen, system_lockers
 from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
+from ava_engine.runtime.models.changes import use_background
 from ava_engine.runtime.records import LockEvent
 from ava_engine.runtime.workspace import Access
 from avagui.guard import Guard
@@ -131,7 +132,7 @@ class SettingsPage(QWidget):
         self._microphone.show_current()
 
     def _change_background(self, name: str) -> None:
-        change_models(self._shell, tr("Change models"), lambda access, _: access.change_settings(background=name))
+        change_models(self._shell, use_background, name)
 
     def _test_lock(self) -> None:
         def test(access: Access) -> None:

@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ava_cli import terminal
-from ava_engine.runtime.models import catalog
-from ava_engine.runtime.people.voices import retrain_all
-from ava_engine.values import part_of
+from ava_engine.runtime.models import catalog, changes
+
+_CHANGES = {"install": changes.install_model, "use": changes.use_model, "remove": changes.remove_model}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,27 +19,22 @@ def configure(parser: ArgumentParser) -> None:
     actions.add_parser("remove", help="delete an installed model").add_argument("name", metavar="NAME")
 
 
+def _state(model: catalog.ModelInfo) -> str:
+    if model.in_use:
+        return "in use"
+    return "installed" if model.installed else f"{model.download_bytes / 1e6:.0f} MB to download"
+
+
 def run(arguments: Namespace) -> None:
     if arguments.action in (None, "list"):
-        rows = [("NAME", "STATE", "ABOUT")]
-        for one in catalog.list_models(terminal.workspace(open_store=False)):
-            state = (
-                "in use"
-                if one.in_use
-                else "installed"
-                if one.installed
-                else f"{one.download_bytes / 1e6:.0f} MB to download"
-            )
-            rows.append((one.name, state, one.about))
-        terminal.table(rows)
+        models = catalog.list_models(terminal.workspace(open_store=False))
+        terminal.table([("NAME", "STATE", "ABOUT"), *((one.name, _state(one), one.about) for one in models)])
         return
     access = terminal.access(terminal.workspace())
     with terminal.progress_bar() as progress:
-        if arguments.action == "install":
-            catalog.install_model(access, arguments.name, part_of(progress, 0, 0.8))
-        elif arguments.action == "add":
-            arguments.name = catalog.add_model(access, arguments.file, part_of(progress, 0, 0.8))
+        if arguments.action == "add":
+            name = changes.add_model(access, arguments.file, progress)
         else:
-            (catalog.use_model if arguments.action == "use" else catalog.remove_model)(access, arguments.name)
-        retrain_all(access.workspace, part_of(progress, 0.8, 1))
-    terminal.say(f"{arguments.name} is {'removed' if arguments.action == 'remove' else 'in use'}.")
+            name = arguments.name
+            _CHANGES[arguments.action](access, name, progress)
+    terminal.say(f"{name} is {'removed' if arguments.action == 'remove' else 'in use'}.")

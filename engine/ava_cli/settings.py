@@ -2,8 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from ava_cli import terminal
 from ava_engine.errors import BadInput
-from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
-from ava_engine.runtime.people.voices import retrain_all
+from ava_engine.runtime.models.changes import use_background
 from ava_engine.runtime.records import CHOICES
 
 _TAKES = {name: " | ".join(values) for name, values in CHOICES.items()} | {
@@ -27,8 +26,9 @@ def run(arguments: Namespace) -> None:
         return
     if name == "silence_limit_s" and not value.isdecimal():
         raise BadInput(f"“{value}” is not a whole number of seconds.")
-    if (name, value) == ("background", "custom") and not workspace.home.has(CUSTOM_BACKGROUND):
-        raise BadInput("There is no custom background model yet; make one with: ava train-background FOLDER")
-    terminal.access(workspace).change_settings(**{name: int(value) if name == "silence_limit_s" else value})
-    with terminal.progress_bar() as progress:
-        retrain_all(workspace, progress)
+    access = terminal.access(workspace)
+    if name == "background":
+        with terminal.progress_bar() as progress:
+            use_background(access, value, progress)
+    else:
+        access.change_settings(**{name: int(value) if name == "silence_limit_s" else value})

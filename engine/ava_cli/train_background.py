@@ -5,9 +5,7 @@ from pathlib import Path
 from ava_cli import terminal
 from ava_engine.errors import BadInput
 from ava_engine.runtime.models.background import train_custom_background
-from ava_engine.runtime.people.voices import retrain_all
 from ava_engine.scoring.background import METHODS
-from ava_engine.values import part_of
 
 MOST_STATES = 32
 MOST_COMPONENTS = 1024
@@ -29,8 +27,5 @@ def run(arguments: Namespace) -> None:
         raise BadInput(f"A model has 1 to {MOST_STATES} states and at most {MOST_COMPONENTS} components in all.")
     access = terminal.access(terminal.workspace(create=True))
     with terminal.progress_bar() as progress:
-        train_custom_background(
-            access, arguments.folder, replace(method, states=states, mixtures=mixtures), part_of(progress, 0, 0.9)
-        )
-        retrain_all(access.workspace, part_of(progress, 0.9, 1))
+        train_custom_background(access, arguments.folder, replace(method, states=states, mixtures=mixtures), progress)
     terminal.say(f"A background model of {states} × {mixtures} is in use.")

@@ -18,6 +18,8 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _WORKER = "core"
+# Folding a `Pad` into the pool after it changes that pool's mean before onnxruntime 1.29: see embedding/repair.py.
+_UNSAFE_OPTIMIZERS = {"Pad_Fusion"}
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 
 
@@ -45,12 +47,15 @@ class OnnxModel:
     def __init__(self, source: Path | bytes, name: str) -> None:
         keep_blas_to_one_thread()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
         options.log_severity_level = 4
         onnxruntime.disable_telemetry_events()
         self._name = name
         try:
-            self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                source, options, providers=["CPUExecutionProvider"], disabled_optimizers=_UNSAFE_OPTIMIZERS
+            )
         except Exception as error:  # onnxruntime's errors share no other base.
             raise BadInput(f"{name} is damaged, or is not an ONNX model.") from error
         self.inputs: list[str] = [node.name for node in self._session.get_inputs()]

@@ -9,7 +9,7 @@ from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 root = Path(SPECPATH).parent.parent
 extra = root / "build" / "extra"
-UNUSED_MODULES = """ava_training hmmlearn librosa llvmlite matplotlib numba onnx OpenGL pandas PIL pytest setuptools
+UNUSED_MODULES = """ava_training hmmlearn librosa llvmlite matplotlib numba OpenGL pandas PIL pytest setuptools
 scipy sklearn soundfile sympy tkinter torch yaml PySide6.QtQml PySide6.QtQuick""".split()
 # Qt's parts that a widgets app never loads, and ALSA's library, which must be the system's to find its plug-ins.
 UNUSED_FILES = re.compile(

@@ -94,7 +94,8 @@ def test_a_failed_download_says_why_changes_nothing_and_resumes(workspace, ava, 
 
 def test_a_download_can_be_cancelled_and_keeps_what_it_has(hub, tmp_path):
     def cancel(stage, fraction):
-        raise Cancelled
+        if stage == "Downloading":
+            raise Cancelled
 
     hub.publish("campplus", bytes(100_000))
     with pytest.raises(Cancelled):

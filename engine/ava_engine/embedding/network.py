@@ -20,8 +20,8 @@ def unit(vectors: Floats) -> Floats:
 
 
 class SpeakerNetwork:
-    def __init__(self, path: Path, name: str) -> None:
-        self._model = OnnxModel(path, name)
+    def __init__(self, source: Path | bytes, name: str) -> None:
+        self._model = OnnxModel(source, name)
         if len(self._model.inputs) != 1 or self._model.metadata.get("sample_rate", "16000") != "16000":
             raise BadInput(f"{name} is not a 16 kHz 3D-Speaker or WeSpeaker model.")
         self._is_ours = self._model.metadata.get("framework") == "ava"

@@ -8,6 +8,7 @@ from ava_engine.audio.decode import audio_files, read_blocks
 from ava_engine.errors import BadInput, Refused
 from ava_engine.frontend.analysis import Analyser
 from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
+from ava_engine.runtime.models.changes import use_background
 from ava_engine.runtime.workspace import Access
 from ava_engine.scoring.background import Method, sample_clips, train_background
 from ava_engine.values import Floats, Progress, part_of
@@ -28,9 +29,12 @@ def _stretches(files: list[Path], progress: Progress) -> Iterator[Floats]:
 
 
 def train_custom_background(access: Access, folder: Path, method: Method, progress: Progress) -> None:
-    if not (files := audio_files(folder)):
+    files = audio_files(folder)
+    if not files:
         raise BadInput(f"There are no audio files in {folder}.")
-    vault, generator, kept = access.workspace.open(), random.Random(0), list[Floats]()
+    vault = access.workspace.open()
+    generator = random.Random(0)
+    kept: list[Floats] = []
     for seen, stretch in enumerate(_stretches(files, part_of(progress, 0, 0.5))):
         if seen < MOST_STRETCHES:
             kept.append(stretch)
@@ -39,5 +43,5 @@ def train_custom_background(access: Access, folder: Path, method: Method, progre
     needed = max(_LEAST_WINDOWS, _WINDOWS_A_COMPONENT * method.states * method.mixtures)
     if sum(map(len, kept)) < needed:
         raise Refused(f"There is too little speech in {folder}: a model of this size needs about {needed} seconds.")
-    vault.write(CUSTOM_BACKGROUND, train_background(kept, method, part_of(progress, 0.5, 1)))
-    access.change_settings(background="custom")
+    vault.write(CUSTOM_BACKGROUND, train_background(kept, method, part_of(progress, 0.5, 0.9)))
+    use_background(access, "custom", part_of(progress, 0.9, 1))
