@@ -1,24 +1,35 @@
 #!/usr/bin/env python3
-"""Sets AVA up and runs it. It needs nothing but Python 3.11 or later.
+"""Sets AVA up and runs it. It needs nothing but Python 3.11 to 3.14.
 
 python3 installer/run.py [OPTION...]         start the app; with no display, run the demo in the terminal
+    --demo, --tray                           watch synthetic voices; start out of sight
+    --no-models                              do not download the recommended models
 python3 installer/run.py test [OPTION...]    lint, type-check and test; with options, run only pytest with them
 python3 installer/run.py build [--no-models] freeze the app into dist/ and make this system's package
 python3 installer/run.py bench [OPTION...]   time every path beside the peers
+python3 installer/run.py pin                 renew installer/pins.txt with the newest versions
 """
+
+from __future__ import annotations  # An older Python must get far enough to be told that it is too old.
 
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 DESK = ROOT / "tests" / "desk" / "virtual-desk"
+PINS = ROOT / "installer" / "pins.txt"
+PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]
+_EXTRAS = {"start": "", "test": "test", "build": "build", "bench": "test", "pin": "pin"}
+"""What each task needs from pyproject.toml."""
 
 
 def debian_packages(*lists: str) -> list[str]:
@@ -53,73 +64,129 @@ def install_system_packages(*lists: str) -> None:
         if not ENVIRONMENT.exists():
             say(f"AVA needs PortAudio and Qt's xcb libraries. Debian calls them: {' '.join(debian_packages(*lists))}")
         return
-    if not (
-        missing := _missing(
-            debian_packages(*lists) + ([] if importlib.util.find_spec("ensurepip") else ["python3-venv"])
-        )
-    ):
+    missing = _missing(debian_packages(*lists) + ([] if importlib.util.find_spec("ensurepip") else ["python3-venv"]))
+    if not missing:
         return
     prefix = ["env", "DEBIAN_FRONTEND=noninteractive"]
     if os.geteuid():
         say(f"These packages are missing: {' '.join(missing)}")
-        if not sys.stdin.isatty() or input("Install them with sudo apt-get? [y/N] ").strip().lower() not in (
-            "y",
-            "yes",
-        ):
+        answer = input("Install them with sudo apt-get? [y/N] ") if sys.stdin.isatty() else "no"
+        if answer.strip().lower() not in ("y", "yes"):
             return
         prefix.insert(0, "sudo")
     say("Installing system packages.")
-    subprocess.run([*prefix, "apt-get", "update", "-qq"], stdout=sys.stderr)
-    subprocess.run(
-        [*prefix, "apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing], stdout=subprocess.DEVNULL
-    )
+    _run_quietly(*prefix, "apt-get", "update", "-qq")
+    _run_quietly(*prefix, "apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing)
 
 
-def install_environment(extra: str = "") -> None:
-    wanted, stamp = (
-        hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest(),
-        ENVIRONMENT / f"installed-{extra}",
-    )
+def _run_quietly(*command: str) -> bool:
+    """Whether it worked. Its output is shown only if it did not."""
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        say((result.stdout + result.stderr).strip())
+    return not result.returncode
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:2] if part.isdigit())
+
+
+def lacking_wheels(python: tuple[int, int], system: str, processor: str, release: tuple[int, ...]) -> str:
+    """Why the pinned libraries cannot be installed there, or nothing. `release` is that of macOS or of glibc."""
+    is_arm = processor in ("arm64", "aarch64")
+    if python not in PYTHONS:
+        return f"AVA's libraries have no wheels for Python {python[0]}.{python[1]}; run this with Python 3.11 to 3.14."
+    if system not in ("linux", "darwin", "win32") or not (is_arm or processor in ("x86_64", "amd64")):
+        return "AVA's libraries have wheels only for a 64-bit Python on x86-64 or Arm, under Linux, macOS or Windows."
+    if system == "win32" and is_arm:
+        return "AVA's libraries have no wheels for Windows on Arm; run this with an x86-64 Python, which it emulates."
+    if system == "darwin" and not is_arm and python >= (3, 14):
+        return "AVA's libraries have no wheels for Python 3.14 on Intel Macs; run this with Python 3.11 to 3.13."
+    # A Python that was built for an old macOS is told that every newer one is 10.16.
+    if system == "darwin" and release < (14,) and release != (10, 16):
+        return "AVA's libraries have no wheels for macOS before version 14."
+    if system == "linux" and release < (2, 34):
+        return "AVA's libraries have no wheels for a Linux without glibc 2.34 or later, as in Ubuntu 22.04."
+    if system == "linux" and is_arm and python >= (3, 14) and release < (2, 39):
+        return "AVA's libraries have no wheels for Python 3.14 on this Arm Linux; run this with Python 3.11 to 3.13."
+    return ""
+
+
+def _lacking_wheels_here() -> str:
+    if sys.implementation.name != "cpython" or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return "AVA's libraries have no wheels for this kind of Python; run this with the usual CPython 3.11 to 3.14."
+    # Windows names the machine's processor, even to a Python that runs emulated.
+    processor = sysconfig.get_platform().split("-")[-1] if os.name == "nt" else platform.machine()
+    release = _numbers(platform.mac_ver()[0] or platform.libc_ver()[1])
+    return lacking_wheels(sys.version_info[:2], sys.platform, processor if sys.maxsize > 2**32 else "32-bit", release)
+
+
+def _environment_works() -> bool:
+    """It does not once the Python that made it has been upgraded or removed."""
+    python = shutil.which("python", path=PROGRAMS)
+    return python is not None and not subprocess.run([python, "-c", "import pip"], capture_output=True).returncode
+
+
+def install_environment(extra: str) -> None:
+    if not _environment_works() and not _run_quietly(sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)):
+        sys.exit("The set-up failed; the reason is above.")
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes() + bytes(ROOT)).hexdigest()
+    stamp = ENVIRONMENT / f"installed-{extra}"
     if stamp.exists() and stamp.read_text() == wanted:
         return
     say(f"Installing AVA's Python packages into {ENVIRONMENT}. The first time takes a few minutes.")
-    for command in (
-        [sys.executable, "-m", "venv", str(ENVIRONMENT)],
-        [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."],
-    ):
-        if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
-            sys.exit("The set-up failed; the reason is above.")
+    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    # Renewing the pins must work when pyproject.toml has outgrown them, and so installs nothing but the resolver.
+    project = ["--constraint", str(PINS), "--editable", f".[{extra}]" if extra else "."]
+    if not _run_quietly(*pip, *(["uv"] if extra == "pin" else project)):
+        sys.exit("The set-up failed; the reason is above.")
     stamp.write_text(wanted)
 
 
 def run(program: str, *arguments: str, at_desk: bool = False) -> int:
     has_desk = at_desk and sys.platform == "linux" and all(map(shutil.which, ("Xvfb", "pulseaudio", "openbox")))
-    environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
+    environment = os.environ | {
+        "PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}",
+        "ORT_DISABLE_TELEMETRY": "1",  # For tools that import onnxruntime before they import the engine.
+    }
     command = [*(["bash", str(DESK)] if has_desk else []), str(PROGRAMS / program), *arguments]
     return subprocess.run(command, cwd=ROOT, env=environment).returncode
 
 
+def _test(options: list[str]) -> int:
+    checks = [] if options else [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",)]
+    statuses = [run(*check) for check in checks]
+    return run("pytest", *options, at_desk=True) or max(statuses, default=0)
+
+
+def _start(options: list[str]) -> int:
+    if "--no-models" not in options:
+        run("python", "-m", "installer.models")  # Whatever becomes of it, the bundled models are there.
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        say("There is no display, so here is the demo in the terminal.")
+        return run("ava", "demo")
+    return run("python", "-m", "avagui", *(option for option in options if option != "--no-models"))
+
+
 def main(words: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an older Python gets to run
-        sys.exit("AVA needs Python 3.11 or later.")
-    task, options = (words[0], words[1:]) if words and words[0] in ("test", "build", "bench") else ("start", words)
-    if task == "start" and options and options[0] not in ("--demo", "--tray"):
+    task, options = (words[0], words[1:]) if words and words[0] in _EXTRAS else ("start", words)
+    if task == "start" and set(options) - {"--demo", "--tray", "--no-models"}:
         say(__doc__)
         return 0 if options[0] in ("-h", "--help") else 2
+    lacking = _lacking_wheels_here()
+    if lacking and not _environment_works():  # One that another Python made earlier still serves.
+        sys.exit(lacking)
     install_system_packages("app", *(["desk"] if task in ("test", "bench") else []))
-    install_environment({"start": "", "bench": "test"}.get(task, task))
+    install_environment(_EXTRAS[task])
     if task == "test":
-        checks = [] if options else [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",)]
-        failed = [run(*check) for check in checks]
-        return run("pytest", *options, at_desk=True) or max(failed, default=0)
+        return _test(options)
     if task == "build":
         return run("python", "-m", "installer.build", *options)
     if task == "bench":
         return run("python", "tests/benchmark", *options, at_desk=True)
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        say("There is no display, so here is the demo in the terminal.")
-        return run("ava", "demo")
-    return run("python", "-m", "avagui", *options)
+    if task == "pin":
+        return run("python", "-m", "installer.pins")
+    return _start(options)
 
 
 if __name__ == "__main__":
