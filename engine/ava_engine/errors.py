@@ -15,6 +15,10 @@ class Refused(AvaError):
     exit_status = 1
 
 
+class OtherVoice(Refused):
+    """The speech does not sound like the person whose profile it would change."""
+
+
 class PasswordNeeded(Refused):
     """The store is sealed under a password, or would have to be, and none was given."""
 

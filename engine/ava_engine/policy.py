@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ava_engine.values import STEP_S, State
 
 DEAF_COUNTDOWN_S = 10.0
+COVER_COUNTDOWN_S = 10.0
 _CLIP_AGAINST = 5.0
 _CLIP_FOR = 4.0
 _HALF_LIFE_S = 15.0
@@ -33,12 +34,13 @@ class Policy:
     enrolled: Limits
     checked_in: Limits
     blank_input_locks: bool = False
+    judges_every_voice: bool = False
     silence_limit_s: float | None = None
     """Treat silence for this long as an impostor (section 1 of the paper)."""
 
 
 PRESETS = {
-    "strict": Policy(Limits(-1.8, 3.0, 2.0), Limits(-2.5, 5.0, 5.0), blank_input_locks=True),
+    "strict": Policy(Limits(-1.8, 3.0, 2.0), Limits(-2.5, 5.0, 5.0), blank_input_locks=True, judges_every_voice=True),
     "balanced": Policy(Limits(-2.3, 4.0, 2.0), Limits(-3.4, 6.5, 5.0)),
     "relaxed": Policy(Limits(-3.0, 5.5, 2.0), Limits(-4.3, 9.0, 5.0)),
 }
@@ -54,6 +56,8 @@ class Status:
     """How long the countdown has run."""
     reason: str = ""
     """Why the state is locked or deaf."""
+    cover_left_s: float = 0.0
+    guest_left_s: float | None = None
     speech_s: float = 0.0
     """Grows with speech and shrinks with silence, up to `_FULL_WEIGHT_AFTER_S`."""
     surplus_llr: float = 0.0

@@ -7,18 +7,17 @@ import numpy as np
 
 from ava_engine.arrays import pack, unpack
 from ava_engine.embedding.network import SpeakerNetwork
-from ava_engine.enrollment.train import adapted_to, prints_for, room_of, train_pair
+from ava_engine.enrollment.train import adapted_to, room_of
 from ava_engine.frontend.analysis import analyse, speech_windows
 from ava_engine.frontend.windows import Windows
 from ava_engine.hmm.mve import Pair
 from ava_engine.scoring.backend import fit_backend
 from ava_engine.scoring.calibration import Calibration, Calibrations, quality
-from ava_engine.scoring.hmm_scorer import HmmScorer
 from ava_engine.scoring.models import Models, bundled_models
-from ava_engine.scoring.neural_scorer import NeuralScorer
-from ava_engine.scoring.verifier import joined
+from ava_engine.scoring.scorers import HMM, NEURAL, SCORERS
+from ava_engine.scoring.verifier import fusion_measure
 from ava_engine.scoring.voice import Voice
-from ava_engine.values import RATE_HZ, STEP_S, Flags, Floats, Ints
+from ava_engine.values import RATE_HZ, STEP_S, Flags, Floats, Ints, no_progress
 from ava_training.scenes import SETTINGS, recordings
 
 ENROLL_S = (60, 16, 60, 32)
@@ -61,9 +60,10 @@ def run_trials(models: Models, speech: Path, setting: str, kept: Path, *, stride
     enrolled, checked_in, tests, places, sexes = [], [], [], [], []
     for number, (_, sex, enrollment, later) in enumerate(recordings(speech, SETTINGS[setting])):
         own = speech_windows(enrollment[: ENROLL_S[(number + len(setting)) % len(ENROLL_S)] * RATE_HZ])
+        room = room_of(own)
         if number == len(pairs):
-            pairs.append(train_pair(models.background, own, room_of(own)))
-        enrolled.append(Voice(pairs[number], prints_for(models, own, room_of(own)), len(own) * STEP_S))
+            pairs.append(HMM.enroll(models, own, room, no_progress))
+        enrolled.append(Voice(pairs[number], NEURAL.enroll(models, own, room, no_progress), len(own) * STEP_S))
         checked_in.append(adapted_to(models, enrolled[-1], speech_windows(later[: CHECK_IN_S * RATE_HZ])))
         found = analyse(later)
         places.append(np.flatnonzero(found.speech & (np.arange(len(found.ends)) % stride == 0)))
@@ -71,11 +71,8 @@ def run_trials(models: Models, speech: Path, setting: str, kept: Path, *, stride
         sexes.append(sex)
     kept.write_bytes(pack(_Pairs(tuple(pairs))))
     voices = enrolled + checked_in
-    scorers = (
-        NeuralScorer(models.network, models.backend.space, [voice.prints for voice in voices]),
-        HmmScorer(models.background, [voice.pair for voice in voices], [voice.speech_s for voice in voices]),
-    )
-    neural, hmm = (np.concatenate([scorer.measure(test) for test in tests], axis=1) for scorer in scorers)
+    measurers = (scorer.measure(models, voices) for scorer in (NEURAL, HMM))
+    neural, hmm = (np.concatenate([one.measure(test).values for test in tests], axis=1) for one in measurers)
     talker = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
     by_state = (np.array(np.split(measures, 2)) for measures in (neural, hmm))
     return Trials(
@@ -98,7 +95,7 @@ def calibrated(calibrations: Calibrations, trials: Trials, measures: Floats) -> 
 
 def both_scorers(models: Models, trials: Trials) -> Floats:
     named = {"neural": trials.neural, "hmm": trials.hmm}
-    return joined(*(calibrated(models.calibrations(name), trials, found) for name, found in named.items()))
+    return fusion_measure({name: calibrated(SCORERS[name].calibrate(models), trials, named[name]) for name in named})
 
 
 def build(speech: Path, work: Path, out: Path) -> None:

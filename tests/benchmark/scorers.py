@@ -10,7 +10,7 @@ from hmmlearn.hmm import GMMHMM
 from material import report, speech
 
 from ava_engine.embedding.network import SpeakerNetwork
-from ava_engine.enrollment.train import room_of, train_pair, train_voice, windows_of
+from ava_engine.enrollment.train import room_of, train_voice, windows_of
 from ava_engine.frontend.cepstra import Tokens, mfcc
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.hmm.estimate import kmeans_start
@@ -21,7 +21,8 @@ from ava_engine.policy import PRESETS
 from ava_engine.scoring.backend import fit_backend
 from ava_engine.scoring.background import METHODS
 from ava_engine.scoring.models import bundled_models
-from ava_engine.values import RATE_HZ, AudioBlock
+from ava_engine.scoring.scorers import HMM
+from ava_engine.values import RATE_HZ, AudioBlock, no_progress
 
 
 def timed(work, clock=time.process_time, repeats=3):
@@ -67,7 +68,7 @@ def run(campplus):
     windows = windows_of(models, [speech(120)])
     report(
         "MAP, cohort and MVE on 120 s",
-        f"{timed(lambda: train_pair(models.background, windows, room_of(windows)), time.perf_counter):.2f} s",
+        f"{timed(lambda: HMM.enroll(models, windows, room_of(windows), no_progress), time.perf_counter):.2f} s",
     )
     against_hmmlearn()
     report("Whole live pipeline, bundled, for each scored window", f"{(ours := live_ms_a_window(models)):.2f} ms")

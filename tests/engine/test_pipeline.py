@@ -14,6 +14,7 @@ from ava_engine.pipeline import Pipeline
 from ava_engine.policy import PRESETS
 from ava_engine.scoring.cohort import impostors
 from ava_engine.scoring.room import estimate_room
+from ava_engine.tracking.teams import owner_and_trusted
 from ava_engine.values import RATE_HZ, AudioBlock, Gap, State
 from samples import SHARED, blocks, clip, hiss, needs_shared, seconds, takeover
 
@@ -65,7 +66,7 @@ def test_a_windows_llr_ignores_history_gain_and_other_profiles(models, voice, pi
 
 def test_a_trusted_voice_is_named_and_does_not_lock(models, voice):
     voices = {"Owner": voice, "Guest": train_voice(models, [clip("john", "enroll")])}
-    decisions = list(Pipeline(models, voices, PRESETS["balanced"], together=True).run(blocks(takeover(4))))
+    decisions = list(Pipeline(models, voices, PRESETS["balanced"], trackers=owner_and_trusted).run(blocks(takeover(4))))
     assert locked_at(decisions) is None
     assert (decisions[10].speaker, decisions[60].speaker) == ("Owner", "Guest")
 

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from ava_engine.errors import Refused
+from ava_engine.errors import OtherVoice, Refused
 from ava_engine.frontend.analysis import speech_windows
 from ava_engine.frontend.windows import Windows
-from ava_engine.hmm.mve import Pair
 from ava_engine.scoring import cohort
-from ava_engine.scoring.background import Background
-from ava_engine.scoring.hmm_scorer import adapted_pair, refined_pair
 from ava_engine.scoring.models import Models
-from ava_engine.scoring.neural_scorer import blend, prints_of
-from ava_engine.scoring.room import Room, estimate_room, through
+from ava_engine.scoring.room import Room, estimate_room
+from ava_engine.scoring.scorers import ROOM_SPEAKERS, SCORERS
 from ava_engine.scoring.verifier import Verifier
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import STEP_S, Floats, Progress, no_progress, part_of
@@ -25,8 +23,6 @@ LEAST_CHECK_IN_S = 2
 LONGEST_CHECK_IN_S = 120
 CHECK_IN_LLR = -1.0
 """A check-in is the owner's if its windows' mean LLR is at least this. The PIN has just vouched for them too."""
-_VOICEPRINT_WINDOWS = 240
-_ROOM_SPEAKERS = 48
 _ROOM_FRAMES = 30_000
 
 
@@ -45,35 +41,28 @@ def _require_speech(windows: Windows, least_s: float, purpose: str) -> float:
 
 def room_of(windows: Windows) -> Room:
     own = windows.frames[windows.starts[0] : windows.starts[-1] + windows.length][:_ROOM_FRAMES]
-    return estimate_room(own, cohort.impostors()[:_ROOM_SPEAKERS])
-
-
-def prints_for(models: Models, windows: Windows, room: Room) -> Floats:
-    # Neighbouring windows say nearly the same thing, so every third is enough.
-    own = windows.thin(min(_VOICEPRINT_WINDOWS, max(8, len(windows) // 3)))
-    others = cohort.clip_windows(through(cohort.impostors()[:_ROOM_SPEAKERS], room), 1)
-    return prints_of(*(models.backend.space.project(models.network.embed(part)) for part in (own, others)))
-
-
-def train_pair(background: Background, windows: Windows, room: Room, progress: Progress = no_progress) -> Pair:
-    progress("Adapting the background model", 0)
-    pair = adapted_pair(background, windows)
-    return refined_pair(background, pair, windows, through(cohort.impostors(), room.smoothed()), progress)
+    return estimate_room(own, cohort.impostors()[:ROOM_SPEAKERS])
 
 
 def train_voice(models: Models, recordings: Sequence[Floats], progress: Progress = no_progress) -> Voice:
     progress("Finding the speech", 0)
     windows = windows_of(models, recordings)
     speech_s = _require_speech(windows, LEAST_SPEECH_S, "enrollment")
-    progress("Making the voiceprint", 0.15)
-    prints = prints_for(models, windows, room := room_of(windows))
-    return Voice(train_pair(models.background, windows, room, part_of(progress, 0.35, 1)), prints, speech_s)
+    room = room_of(windows)
+    shares = pairwise(np.linspace(0.15, 1, len(SCORERS) + 1))
+    parts = {
+        scorer.field: scorer.enroll(models, windows, room, part_of(progress, *share))
+        for scorer, share in zip(SCORERS.values(), shares, strict=True)
+    }
+    return Voice(**parts, speech_s=speech_s)
 
 
 def adapted_to(models: Models, voice: Voice, windows: Windows) -> Voice:
-    pair = replace(voice.pair, target=models.background.adapt(windows, voice.pair.target))
-    prints = blend(voice.prints, prints_for(models, windows, room_of(windows)))
-    return Voice(pair, prints, voice.speech_s, checked_in=True)
+    room = room_of(windows)
+    parts = {
+        scorer.field: scorer.adapt(models, getattr(voice, scorer.field), windows, room) for scorer in SCORERS.values()
+    }
+    return replace(voice, **parts, checked_in=True)
 
 
 def mean_llr(models: Models, voice: Voice, windows: Windows) -> float:
@@ -83,7 +72,7 @@ def mean_llr(models: Models, voice: Voice, windows: Windows) -> float:
 def require_same_voice(models: Models, voice: Voice, windows: Windows, name: str) -> None:
     _require_speech(windows, LEAST_CHECK_IN_S, "checking the voice")
     if not mean_llr(models, voice, windows) >= CHECK_IN_LLR:
-        raise Refused(f"That does not sound like {name}, so nothing was changed.")
+        raise OtherVoice(f"That does not sound like {name}, so nothing was changed.")
 
 
 def check_in(models: Models, voice: Voice, samples: Floats, name: str) -> Voice:

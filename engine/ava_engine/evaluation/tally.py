@@ -32,7 +32,7 @@ def score_recording(
         [np.empty(0, int)],
         [np.empty(0, np.float32)],
         [np.empty(0, np.float32)],
-        len(pipeline.limits),
+        len(pipeline.members),
     )
     for events in pipeline.stream(items):
         decisions = [event for event in events if not isinstance(event, Heard)]

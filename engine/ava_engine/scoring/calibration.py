@@ -58,11 +58,19 @@ class Calibrations:
     enrolled: Calibration
     checked_in: Calibration
 
+    def _weights(self, is_checked_in: Flags) -> Floats:
+        return np.where(is_checked_in[:, None], self.checked_in.weights, self.enrolled.weights)
+
     def llr(self, measures: Floats, signal_quality: Floats, is_checked_in: Flags) -> Floats:
         """[voices, windows, measures], [windows] and [voices] -> [voices, windows]"""
-        weights = np.where(is_checked_in[:, None], self.checked_in.weights, self.enrolled.weights)
-        llr: Floats = (_terms(measures, signal_quality) @ weights[:, :, None])[:, :, 0]
+        llr: Floats = (_terms(measures, signal_quality) @ self._weights(is_checked_in)[:, :, None])[:, :, 0]
         return llr
+
+    def slope(self, signal_quality: Floats, is_checked_in: Flags) -> Floats:
+        """[voices, windows]: how far the LLR moves with the first measure."""
+        plain, by_quality = np.split(self._weights(is_checked_in), 2, axis=1)
+        slope: Floats = plain[:, :1] + by_quality[:, :1] * signal_quality
+        return slope
 
 
 def cllr(targets: Floats, impostors: Floats) -> float:

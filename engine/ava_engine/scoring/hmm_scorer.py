@@ -10,6 +10,7 @@ from ava_engine.hmm.mve import Pair, choose_cohort, train_mve
 from ava_engine.inference import on_all_cores
 from ava_engine.scoring.background import Background
 from ava_engine.scoring.cohort import as_clips, clip_windows
+from ava_engine.scoring.measures import Measures
 from ava_engine.scoring.room import in_noise, recoloured
 from ava_engine.values import Floats, Progress, no_progress
 
@@ -57,11 +58,14 @@ def refined_pair(
 
 
 class HmmScorer:
+    stride = 1
+
     def __init__(self, background: Background, pairs: Sequence[Pair], speech_s: Sequence[float]) -> None:
-        self._method, self._pairs = background.method, pairs
+        self._method = background.method
+        self._pairs = pairs
         self._lengths = np.log(np.clip(speech_s, *_CALIBRATED_S) / 60)[:, None]
 
-    def measure(self, windows: Windows) -> Floats:
+    def measure(self, windows: Windows) -> Measures:
         """MAP moves a model further the more speech it has, so the enrollment's length is a measure too."""
         found = self._method.tokens(windows)
         powers = moments(found.vectors)
@@ -70,4 +74,4 @@ class HmmScorer:
             return pair.scores(found, powers)
 
         scores = np.array(on_all_cores(score, self._pairs) if len(found) > 9 else [*map(score, self._pairs)])
-        return np.stack(np.broadcast_arrays(scores, scores * self._lengths, self._lengths), axis=2)
+        return Measures(np.stack(np.broadcast_arrays(scores, scores * self._lengths, self._lengths), axis=2))

@@ -11,9 +11,10 @@ from ava_engine.arrays import unpack
 from ava_engine.assets import asset
 from ava_engine.embedding.network import SpeakerNetwork
 from ava_engine.errors import BadInput
+from ava_engine.frontend.windows import Windows
 from ava_engine.scoring.backend import Backend
 from ava_engine.scoring.background import Background
-from ava_engine.scoring.calibration import Calibrations
+from ava_engine.values import Floats
 
 _Value = TypeVar("_Value")
 
@@ -53,11 +54,9 @@ class Models:
             :16
         ]
 
-    def calibrations(self, scorer: str) -> Calibrations:
-        if scorer == "neural":
-            return self.backend.calibrations
-        preset = "paper" if self.background.method.features.window_mean else "default"
-        return bundled(f"calibration-{preset}" if scorer == "hmm" else "calibration-fused", Calibrations)
+    def embed(self, windows: Windows) -> Floats:
+        """[windows, dimensions], in the space where voices are compared."""
+        return self.backend.space.project(self.network.embed(windows))
 
 
 def bundled_models(background: str = "default") -> Models:

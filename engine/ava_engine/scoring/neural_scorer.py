@@ -7,6 +7,7 @@ import numpy as np
 
 from ava_engine.embedding.network import SpeakerNetwork, unit
 from ava_engine.frontend.windows import Windows
+from ava_engine.scoring.measures import Measures
 from ava_engine.values import Floats
 
 CHECK_IN_WEIGHT = 0.66
@@ -79,7 +80,12 @@ def blend(enrolled: Floats, today: Floats) -> Floats:
 
 class NeuralScorer:
     def __init__(self, network: SpeakerNetwork, space: Space, prints: Sequence[Floats]) -> None:
-        self._network, self._space, self._scores = network, space, space.scoring(np.array(prints))
+        self.stride = network.stride
+        self._network = network
+        self._space = space
+        self._prints = np.array(prints)
+        self._scores = space.scoring(self._prints)
 
-    def measure(self, windows: Windows) -> Floats:
-        return self._scores(self._space.project(self._network.embed(windows)))[:, :, None]
+    def measure(self, windows: Windows) -> Measures:
+        embeddings = self._space.project(self._network.embed(windows))
+        return Measures(self._scores(embeddings)[:, :, None], embeddings, self._prints[:, 0] @ embeddings.T)

@@ -1,57 +1,82 @@
 """Scorers, then calibration, then fusion. A window's LLR depends on that window and the voice alone."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ava_engine.frontend.windows import Windows
-from ava_engine.scoring.calibration import quality
-from ava_engine.scoring.hmm_scorer import HmmScorer
-from ava_engine.scoring.models import Models
-from ava_engine.scoring.neural_scorer import NeuralScorer
+from ava_engine.scoring.calibration import Calibrations, quality
+from ava_engine.scoring.models import Models, bundled
+from ava_engine.scoring.scorers import FUSED, SCORERS
 from ava_engine.scoring.voice import Voice
 from ava_engine.values import Floats
 
-SCORERS = ("fused", "neural", "hmm")
-_HMM_WEIGHT = 0.4
-"""What tells voices apart best within each calibration room. Fitted across rooms, it would be half as much."""
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A window's place among voices, which lets a tracker compare it with voices that it has heard since."""
+
+    vector: Floats
+    """[dimensions], of unit length."""
+    similarity: Floats
+    """[voices]: its cosine to each voice's nearest voiceprint."""
+    llr_per_cosine: Floats
+    """[voices]: the calibration's slope at this window's quality."""
 
 
-def joined(neural_llr: Floats, hmm_llr: Floats) -> Floats:
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """One window against every voice."""
+
+    llr: Floats
+    """[voices]"""
+    traces: Mapping[str, Floats]
+    """Each scorer's own [voices] LLRs."""
+    quality: float = 1.0
+    embedding: Embedding | None = None
+
+
+def fusion_measure(traces: Mapping[str, Floats]) -> Floats:
     """The one measure that the fused calibration takes."""
-    return (neural_llr + _HMM_WEIGHT * hmm_llr)[..., None]
-
-
-class Scorer(Protocol):
-    def measure(self, windows: Windows) -> Floats:
-        """[voices, windows, measures], for calibration to weigh."""
+    total: Floats = np.sum([SCORERS[name].fusion_weight * llr for name, llr in traces.items()], axis=0)
+    return total[..., None]
 
 
 class Verifier:
-    def __init__(self, models: Models, voices: Sequence[Voice], scorer: str = "fused") -> None:
-        self.models, self.scorer = models, scorer
-        self.is_checked_in = np.array([voice.checked_in for voice in voices])
-        self.stride = 1 if scorer == "hmm" else models.network.stride
-        self._scorers: dict[str, Scorer] = {}
-        if scorer != "hmm":
-            self._scorers["neural"] = NeuralScorer(models.network, models.backend.space, [v.prints for v in voices])
-        if scorer != "neural":
-            self._scorers["hmm"] = HmmScorer(models.background, [v.pair for v in voices], [v.speech_s for v in voices])
+    def __init__(self, models: Models, voices: Sequence[Voice], scorer: str = FUSED) -> None:
+        self._models = models
+        self._scorer = scorer
+        self._is_checked_in = np.array([voice.checked_in for voice in voices])
+        names = list(SCORERS) if scorer == FUSED else [scorer]
+        self._measurers = {name: SCORERS[name].measure(models, voices) for name in names}
+        self.stride = max(measurer.stride for measurer in self._measurers.values())
 
-    def traces(self, windows: Windows) -> dict[str, Floats]:
-        """[voices, windows] LLRs from each scorer in use."""
+    def score(self, windows: Windows) -> list[Scores]:
         signal_quality = quality(windows)
-
-        def calibrated(name: str, measures: Floats) -> Floats:
-            return self.models.calibrations(name).llr(measures, signal_quality, self.is_checked_in)
-
-        traces = {name: calibrated(name, scorer.measure(windows)) for name, scorer in self._scorers.items()}
-        if self.scorer == "fused":
-            # The HMM's cepstra span 7 kHz, so on narrower audio it has no evidence to give.
-            hmm = np.where(windows.is_narrowband(), 0, traces["hmm"])
-            traces["fused"] = calibrated("fused", joined(traces["neural"], hmm))
-        return traces
+        traces: dict[str, Floats] = {}
+        embeddings: Sequence[Embedding | None] = [None] * len(windows)
+        for name, measurer in self._measurers.items():
+            measures = measurer.measure(windows)
+            calibrations = SCORERS[name].calibrate(self._models)
+            traces[name] = calibrations.llr(measures.values, signal_quality, self._is_checked_in)
+            if measures.embeddings is not None and measures.similarities is not None:
+                slopes = calibrations.slope(signal_quality, self._is_checked_in)
+                embeddings = list(map(Embedding, measures.embeddings, measures.similarities.T, slopes.T))
+        if self._scorer == FUSED:
+            evidence = {name: np.where(SCORERS[name].has_evidence(windows), llr, 0) for name, llr in traces.items()}
+            fusion = bundled("calibration-fused", Calibrations)
+            traces[FUSED] = fusion.llr(fusion_measure(evidence), signal_quality, self._is_checked_in)
+        return [
+            Scores(
+                llr=traces[self._scorer][:, window],
+                traces={name: llr[:, window] for name, llr in traces.items()},
+                quality=float(signal_quality[window]),
+                embedding=embeddings[window],
+            )
+            for window in range(len(windows))
+        ]
 
     def llr(self, windows: Windows) -> Floats:
-        return self.traces(windows)[self.scorer]
+        """[voices, windows]"""
+        return np.stack([scores.llr for scores in self.score(windows)], axis=1)

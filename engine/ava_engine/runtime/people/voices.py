@@ -12,6 +12,7 @@ from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import Models
 from ava_engine.scoring.voice import Voice
 from ava_engine.store.profiles import Profile
+from ava_engine.tracking.teams import owner_and_trusted
 from ava_engine.values import Progress, no_progress, part_of
 
 
@@ -71,4 +72,4 @@ def guard_pipeline(workspace: Workspace, owner: Profile, microphone: str | None 
     trusted = [profile for profile in workspace.profiles.scan()[0] if profile.trusted and profile.id != owner.id]
     models = current_models(workspace)
     voices = voices_of(workspace, models, [owner, *trusted], microphone=microphone)
-    return Pipeline(models, voices, workspace.settings.policy(), together=True)
+    return Pipeline(models, voices, workspace.settings.policy(), trackers=owner_and_trusted)

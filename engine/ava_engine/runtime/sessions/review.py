@@ -15,6 +15,7 @@ from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.profiles import Profile
 from ava_engine.store.sessions import Session
 from ava_engine.store.tape import RECORD_SAMPLES, Tape, Track, as_track
+from ava_engine.tracking.teams import rearming
 from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, RATE_HZ, AudioBlock, Floats, Gap, Progress, no_progress
 
 _APART_WINDOWS = 30
@@ -24,7 +25,7 @@ def session_pipeline(workspace: Workspace, profile: Profile, preset: str, scorer
     """Without the check-in, which would have lapsed by the time of a later rescoring."""
     models = current_models(workspace)
     voices = voices_of(workspace, models, [profile], checked_in=False)
-    return Pipeline(models, voices, workspace.settings.policy(preset), rearms=True, scorer=scorer)
+    return Pipeline(models, voices, workspace.settings.policy(preset), trackers=rearming, scorer=scorer)
 
 
 def replayed(tape: Tape, progress: Progress = no_progress) -> Iterator[AudioBlock | Gap]:

@@ -1,0 +1,1 @@
+"""All memory of who has spoken: observations in, decisions out."""
