@@ -51,7 +51,7 @@ def repaired(published: bytes, name: str) -> bytes:
         opset = next(one.version for one in model.opset_import if one.domain in ("", "ai.onnx"))
     except Exception as error:  # The parser's errors are protobuf's own, and differ between its builds.
         raise BadInput(f"{name} is damaged, or is not an ONNX model.") from error
-    nodes = []
+    nodes: list[NodeProto] = []
     for node in model.graph.node:
         nodes += _without_overhang(node, opset) if node.op_type == "AveragePool" else [node]
     model.graph.ClearField("node")
