@@ -2,15 +2,21 @@
 
 import io
 import json
-import types
 from dataclasses import fields, is_dataclass
-from functools import cache
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar, get_origin
 
 import numpy as np
+from numpy.typing import NDArray
+
+from ava_engine.errors import AvaError, BadInput
+
+if TYPE_CHECKING:
+    from cattrs import Converter
 
 _Value = TypeVar("_Value")
-_hints = cache(get_type_hints)
+_ARRAY = "$array"
+_JSON_TYPES: dict[type, tuple[type, ...]] = {bool: (bool,), int: (int,), float: (int, float), str: (str,)}
 
 
 def pack(value: object) -> bytes:
@@ -21,39 +27,60 @@ def pack(value: object) -> bytes:
             return {field.name: getattr(part, field.name) for field in fields(part)}
         if isinstance(part, np.generic):
             return part.item()
-        arrays[name := f"array{len(arrays)}"] = np.asarray(part)
-        return {"$array": name}
+        name = f"array{len(arrays)}"
+        arrays[name] = np.asarray(part)
+        return {_ARRAY: name}
 
-    text, buffer = json.dumps(value, default=outline), io.BytesIO()
+    text = json.dumps(value, default=outline)
+    buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, outline=np.frombuffer(text.encode(), np.uint8), **arrays)
     return buffer.getvalue()
 
 
-def unpack(kind: type[_Value], data: bytes) -> _Value:
-    """Only `kind`'s own annotations decide which classes are built; the data cannot name any."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-        outline = json.loads(
-            arrays["outline"].tobytes(), object_hook=lambda part: arrays[part["$array"]] if "$array" in part else part
-        )
-    return build(kind, outline)
+def _scalar(allowed: tuple[type, ...], part: object, kind: type) -> object:
+    """cattrs would convert anything, so that "no" became true."""
+    if type(part) not in allowed:
+        raise TypeError(f"not a {kind.__name__}")
+    return kind(part)
 
 
-def build(kind: type[_Value], outline: object) -> _Value:
-    """A dataclass from its JSON form. Missing fields take their defaults."""
-    value: _Value = _build(kind, outline)
-    return value
+def _is_array_type(kind: object) -> bool:
+    # From NumPy 2.5, `NDArray` is an origin of its own.
+    return (get_origin(kind) or kind) in (np.ndarray, NDArray)
 
 
-def _build(kind: Any, part: Any) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if part is None or isinstance(part, np.ndarray):
-        return part
-    if origin is types.UnionType:
-        return _build(arguments[0], part)
-    if origin in (tuple, list):
-        return origin(_build(arguments[0], item) for item in part)
-    if origin is dict:
-        return {key: _build(arguments[1], item) for key, item in part.items()}
-    if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{name: _build(_hints(kind)[name], item) for name, item in part.items()})
+def _array(part: object, kind: object) -> object:
+    if not isinstance(part, np.ndarray) or not (part.dtype.kind in "biuf" or part.dtype.names):
+        raise TypeError("not an array of numbers")
     return part
+
+
+@cache
+def _converter() -> "Converter":
+    from cattrs import Converter  # Not needed before the first record is read.
+
+    converter = Converter(forbid_extra_keys=True, detailed_validation=False)
+    converter.register_structure_hook_func(_is_array_type, _array)
+    for kind, allowed in _JSON_TYPES.items():
+        converter.register_structure_hook(kind, partial(_scalar, allowed))
+    return converter
+
+
+def _outline(data: bytes) -> object:
+    """With its arrays in place. They take no more memory than `data` does, whatever it claims."""
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        if sum(member.file_size for member in archive.zip.infolist()) > len(data):
+            raise ValueError("compressed")
+        arrays = dict(archive)
+    text = arrays.pop("outline").tobytes()
+    return json.loads(text, object_hook=lambda part: arrays.pop(part[_ARRAY]) if _ARRAY in part else part)
+
+
+def unpack(kind: type[_Value], data: bytes, name: str = "A record") -> _Value:
+    """Only `kind`'s own annotations decide which classes are built. Missing fields take their defaults."""
+    try:
+        return _converter().structure(_outline(data), kind)
+    except AvaError:
+        raise
+    except Exception as error:  # The errors of zipfile, NumPy, json and cattrs share no other base.
+        raise BadInput(f"{name} is damaged, or was written by a newer version of AVA.") from error

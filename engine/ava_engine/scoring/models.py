@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
 
 from ava_engine.arrays import unpack
 from ava_engine.assets import asset
@@ -22,7 +21,7 @@ _Value = TypeVar("_Value")
 def read_model(path: Path, kind: type[_Value]) -> _Value:
     try:
         return unpack(kind, path.read_bytes())
-    except (OSError, BadZipFile, ValueError, KeyError, EOFError) as error:
+    except (OSError, BadInput) as error:
         raise BadInput(f"The model file {path} is missing or damaged; install it again.") from error
 
 

@@ -27,7 +27,7 @@ class Vault:
 
     def read(self, name: str, kind: type[_Value]) -> _Value | None:
         sealed = self.home.read(name)
-        return None if sealed is None else unpack(kind, unseal(self.key, name, sealed))
+        return None if sealed is None else unpack(kind, unseal(self.key, name, sealed), name)
 
     def require(self, name: str, kind: type[_Value]) -> _Value:
         if (value := self.read(name, kind)) is None:

@@ -43,7 +43,7 @@ def import_profile(
         raise BadInput(f"{path} is not an exported AVA profile.")
     salt, sealed = data[len(_MAGIC) :][:SALT_BYTES].ljust(SALT_BYTES), data[len(_MAGIC) + SALT_BYTES :]
     try:
-        found = unpack(_Exported, unseal(derive(password, salt), SUFFIX, sealed))
+        found = unpack(_Exported, unseal(derive(password, salt), SUFFIX, sealed), str(path))
     except Damaged:
         raise Refused(f"The password is wrong, or {path} is damaged.") from None
     return enroll(access, name or found.name, found.takes, found.consent, progress)
