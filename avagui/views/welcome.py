@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ava_engine.runtime.models.catalog import list_models
+from ava_engine.runtime.people.guided import is_under_way
 from avagui.icon import shield
 from avagui.shell import Shell
 from avagui.views.models import install
@@ -14,6 +15,15 @@ from avagui.widgets.layout import card, column, narrow, row, scrolling
 from avagui.words import tr
 
 _RECOMMENDED = "campplus"
+_MARK_PX = 120
+
+
+def _mark() -> QLabel:
+    picture = QPixmap.fromImage(shield(3 * _MARK_PX))
+    picture.setDevicePixelRatio(3)
+    mark = label(centred=True)
+    mark.setPixmap(picture)
+    return mark
 
 
 class Welcome(QWidget):
@@ -22,32 +32,32 @@ class Welcome(QWidget):
     ) -> None:
         super().__init__()
         self._shell = shell
-        (picture := QPixmap.fromImage(shield(176))).setDevicePixelRatio(2)
-        (mark := label(centred=True)).setPixmap(picture)
-        pitch = tr(
-            "AVA learns your voice, listens while you work, and locks this device when someone else speaks. "
-            "Your voice never leaves it."
-        )
         self._enroll = button(tr("Enroll my voice"), enroll, "primary")
-        actions = row(None, self._enroll, button(tr("Watch the demo"), demo), button(tr("Present"), stage), None)
-        advice = label(
-            tr("Recommended: the CAM++ speaker model (28 MB) makes fewer mistakes. AVA also works without it.")
+        self._enroll.setMinimumWidth(260)
+        pitch = tr(
+            "AVA learns your voice in about two minutes. Then it listens while you work, and locks this device "
+            "when someone else takes over. Your voice never leaves it."
         )
-        self._offer = card(row(advice, button(tr("Download"), lambda: install(shell, _RECOMMENDED)), grow=advice))
-        parts = (
-            mark,
-            label(tr("Active Voice Authentication"), "title", centred=True),
-            label(pitch, "muted", centred=True),
+        advice = label(tr("A larger voice model makes fewer mistakes. It is a 28 MB download, and optional."), "muted")
+        download = button(tr("Download"), lambda: install(shell, _RECOMMENDED))
+        self._offer = card(row(advice, download, grow=advice))
+        words = column(
+            _mark(),
+            label(tr("Active Voice Authentication"), "display", centred=True),
+            label(pitch, "lead", centred=True),
         )
-        self.setLayout(scrolling(column(None, narrow(*parts, actions, label(), self._offer, widest=540), None)))
+        actions = column(
+            row(None, self._enroll, None),
+            row(None, button(tr("Watch the demo"), demo, "quiet"), button(tr("Present"), stage, "quiet"), None),
+            spacing=6,
+        )
+        middle = narrow(column(words, actions, self._offer, spacing=24), widest=560)
+        self.setLayout(scrolling(column(None, middle, None)))
         self.setFocusProxy(self._enroll)
         shell.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        self._offer.setHidden(
-            any(model.installed for model in list_models(self._shell.workspace) if model.name == _RECOMMENDED)
-        )
-        self._enroll.setText(
-            tr("Go on enrolling") if self._shell.workspace.home.has("draft") else tr("Enroll my voice")
-        )
+        workspace = self._shell.workspace
+        self._offer.setHidden(any(model.installed for model in list_models(workspace) if model.name == _RECOMMENDED))
+        self._enroll.setText(tr("Go on enrolling") if is_under_way(workspace) else tr("Enroll my voice"))

@@ -16,6 +16,7 @@ from avagui.bridge import Job, SessionPoller
 from avagui.widgets.kit import label, tell
 from avagui.widgets.layout import column
 from avagui.widgets.meters import LevelBar
+from avagui.widgets.ring import VoiceRing
 from avagui.words import tr
 
 _BLANK_BLOCKS = 130
@@ -25,16 +26,19 @@ class AudioInput(QWidget):
     """The microphone is open only between `listen` and `stop`, and never while this is out of sight."""
 
     recorded = Signal(object)
-    heard = Signal(float)
-    """Seconds of speech in the take so far."""
+    heard = Signal(object)
+    """The `Level` of each block."""
 
-    def __init__(self) -> None:
+    def __init__(self, meter: LevelBar | VoiceRing | None = None) -> None:
         super().__init__()
-        self.recorder, self.is_hearing = TakeRecorder(), False
-        self._microphone, self._blank_blocks = Microphone(), 0
-        self._level, self._status = LevelBar(), label(role="muted", centred=True)
+        self.recorder = TakeRecorder()
+        self.is_hearing = False
+        self._microphone = Microphone()
+        self._blank_blocks = 0
+        self._level = meter or LevelBar()
+        self._status = label(role="muted", centred=True)
         self._poller = SessionPoller(self, self._deliver)
-        self.setLayout(column(self._level, self._status, spacing=6))
+        self.setLayout(column(self._level, self._status, grow=meter, spacing=6))
 
     @property
     def microphone(self) -> str:
@@ -45,7 +49,9 @@ class AudioInput(QWidget):
         return self._poller.session is not None
 
     def listen(self, microphone: str, recorder: TakeRecorder | None = None) -> None:
-        self.recorder, self._microphone, self.is_hearing = recorder or TakeRecorder(), Microphone(microphone), False
+        self.recorder = recorder or TakeRecorder()
+        self._microphone = Microphone(microphone)
+        self.is_hearing = False
         tell(self._status, tr("Opening the microphone…"))
         self._poller.start(LiveSession(self._microphone, self.recorder))
 
@@ -71,7 +77,8 @@ class AudioInput(QWidget):
                 self._show(event)
 
     def _show(self, level: Level) -> None:
-        self.is_hearing, self._blank_blocks = not level.fault, 0 if level.peak else self._blank_blocks + 1
+        self.is_hearing = not level.fault
+        self._blank_blocks = 0 if level.peak else self._blank_blocks + 1
         self._level.show_level(level.peak, level.is_speaking)
         if level.fault:
             tell(self._status, tr(level.fault), "bad")
@@ -83,13 +90,14 @@ class AudioInput(QWidget):
             )
         else:
             tell(self._status, tr("Hearing you") if level.is_speaking else tr("Listening"))
-        self.heard.emit(level.speech_s)
+        self.heard.emit(level)
 
 
 class Player(QObject):
     def __init__(self, parent: QObject, failed: Callable[[Exception], object]) -> None:
         super().__init__(parent)
-        self._failed, self._stops = failed, [threading.Event()]
+        self._failed = failed
+        self._stops = [threading.Event()]
         stops = self._stops
         self.destroyed.connect(lambda: stops[0].set())
 

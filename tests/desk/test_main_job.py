@@ -7,8 +7,9 @@ import soundfile
 from PySide6.QtWidgets import QApplication
 
 from ava_engine.store.history import lock_history
-from avagui.widgets.audio_input import AudioInput
-from driver import answer, find, give_pin, open_window, press, see, shows, speak, top_sheet, type_into, until, visible
+from avagui.wizard.speaking import SpeakingStep
+from driver import answer, find, give_pin, open_window, press, see, shows, speak, top_sheet, until, visible
+from enrolling import choose_a_pin, consent
 from samples import PIN, SHARED, clip, digits, hiss, seconds
 
 
@@ -29,23 +30,21 @@ def test_enroll_speak_hand_over_lock_and_unlock(empty_workspace):
     window = open_window(empty_workspace)
     assert "AVA" in window.windowTitle()
     press("Enroll my voice")
-    type_into("Your name", "<b>Zoë</b>")
-    press("I agree")
-    press("Continue")
+    consent("<b>Zoë</b>")
+    see("Microphone check")
     answer(seconds(enrollment, 0, 3))
-    press("Continue")
-    see("0 s of speech")
+    (step,) = until(lambda: visible(SpeakingStep))
     answer(hiss(2, 0.01))
-    assert shows("Read this aloud · 1 of 13")
-    for start_s in range(0, 60, 10):
+    assert shows("1 of 5") and step.prompter.words_read == 0
+    for start_s in range(0, 50, 10):
         if not find("Finish early"):
-            before = visible(AudioInput)[0].parent().parent().place
+            before = step.place
             answer(seconds(enrollment, start_s, start_s + 10))
-            until(lambda before=before: visible(AudioInput)[0].parent().parent().place > before)
+            until(lambda before=before: step.place > before)
     press("Finish early")
-    give_pin()
-    give_pin()
-    press("I have written it down")
+    choose_a_pin()
+    see("Try it out", within_s=90)
+    press("Continue")
     press("Start protecting")
     press("Skip")
     states = set()

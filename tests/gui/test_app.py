@@ -10,20 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from ava_engine.devices.sources import Microphone
-from ava_engine.enrollment.takes import Consent
 from ava_engine.runtime.people import roles
 from ava_engine.runtime.workspace import Workspace
-from ava_engine.store.draft import Draft
 from ava_engine.store.profiles import CHECK_IN_LASTS_S, CheckIn
 from ava_engine.values import Gap
 from avagui.views.stage import Stage
 from avagui.widgets.pin import PinPad
-from avagui.wizard.speaking import SpeakingStep
 from driver import (
     close_everything,
     find,
     give_pin,
-    hand_over,
     open_window,
     pause,
     press,
@@ -33,7 +29,7 @@ from driver import (
     until,
     visible,
 )
-from samples import PASSWORD, PIN, clip, digits, seconds, takeover, wav
+from samples import PASSWORD, PIN, clip, seconds, takeover, wav
 
 
 @pytest.fixture
@@ -43,51 +39,6 @@ def protected(workspace):
     window = open_window(workspace)
     until(lambda: window.guard.state == "listening")
     return window
-
-
-def test_the_whole_script_with_a_restart_a_redo_and_a_cancel(empty_workspace):
-    empty_workspace.access().set_pin(PIN)
-    empty_workspace.drafts.save(Draft("Owner", Consent.now(), 1))
-
-    def resume():
-        open_window(empty_workspace)
-        press("Go on enrolling")
-        give_pin()
-        press("Go on")
-        hand_over(clip("ljspeech", "phrase"))
-        press("Continue")
-        return until(lambda: visible(SpeakingStep))[0]
-
-    def say_up_to(step, end):
-        for place, prompt in list(enumerate(step.script))[step.place : end]:
-            until(lambda place=place: step.place == place)
-            spoken = {
-                "reading": seconds(clip("ljspeech", "enroll"), 2 * place, 2 * place + 8),
-                "phrase": clip("ljspeech", "phrase"),
-            }
-            hand_over(spoken[prompt.kind] if prompt.kind in spoken else digits("ljspeech", prompt.text))
-
-    say_up_to(resume(), 2)
-    see("3 of 13")
-    close_everything()
-    step = resume()
-    assert step.place == 2
-    press("Back")
-    press("Hear it")
-    press("Redo")
-    hand_over(clip("john", "talk"))
-    see("different voice")
-    hand_over(seconds(clip("ljspeech", "talk"), 0, 8))
-    see("3 of 13")
-    say_up_to(step, None)
-    press("Cancel")
-    until(lambda: find("Finish"))
-    assert empty_workspace.profiles.all() == []
-    press("Finish")
-    press("Done")
-    (profile,) = empty_workspace.profiles.all()
-    assert len(empty_workspace.profiles.takes(profile)) == 51 and profile.microphones == ("Test microphone",)
-    assert len(empty_workspace.phrases.all()[0].references) == 8 and empty_workspace.drafts.load() is None
 
 
 def test_without_a_keyring_a_password_is_chosen_and_then_asked_for_at_start(tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHe
 from avagui.sessions.recorder import Recorder
 from avagui.views.stage import Stage
 from driver import find, give_pin, hand_over, open_window, pause, press, see, top_sheet, type_into, until, visible
+from enrolling import enroll_by_hand
 from samples import PIN, clip, seconds, takeover
 
 LOOKS = {"light-landscape": ("light", 800, 600), "dark-portrait": ("dark", 600, 800)}
@@ -43,35 +44,6 @@ def app(request, empty_workspace):
     return window, look
 
 
-def enroll(look):
-    look("welcome")
-    press("Enroll my voice")
-    type_into("Your name", "Synthetic voice A")
-    press("I agree")
-    look("consent")
-    press("Continue")
-    hand_over(clip("ljspeech", "phrase"))
-    look("microphone")
-    press("Continue")
-    for number in range(5):
-        see(f"Read this aloud · {number + 1} of 13")
-        if number == 2:
-            look("reading")
-        hand_over(seconds(clip("ljspeech", "enroll"), 8 * number, 8 * number + 8))
-    see("6 of 13")
-    press("Finish early")
-    see("Choose a PIN")
-    look("pin")
-    give_pin()
-    give_pin()
-    see("recovery code")
-    look("recovery")
-    press("I have written it down")
-    see("Choosing the cohort")
-    look("training")
-    see("Try it out")
-
-
 def record_and_review(window, look, room):
     page = window.show_page("Sessions")
     look("sessions")
@@ -104,10 +76,8 @@ def record_and_review(window, look, room):
 
 def test_every_screen_fits_and_can_be_touched_and_named(app, room):
     window, look = app
-    enroll(look)
-    room.append(seconds(clip("ljspeech", "talk"), 0, 4))
-    see("That is Synthetic voice A")
-    look("try-out")
+    look("welcome")
+    enroll_by_hand("Synthetic voice A")
     press("Start protecting")
     see("read these digits")
     until(lambda: top_sheet().audio_input.is_listening)

@@ -7,11 +7,12 @@ from itertools import accumulate
 from ava_engine.enrollment.rhythm import Rhythm
 from ava_engine.enrollment.script import Prompt
 
-_SYLLABLES_A_S = 5.4
-"""In read English, without the pauses."""
+_SYLLABLES_A_S = 4.6
+_SYLLABLES_A_PEAK = 0.9
+"""Both are typical of English read for Common Voice, without the pauses. One reading is off by about a fifth."""
 _PHRASE_PAUSE_S = 0.25
 _SNAP_SYLLABLES = 1.5
-_SNAP_SHARE = 0.15
+_SNAP_SHARE = 0.25
 """The count drifts, so the longer since the last known place, the further off the next may be."""
 _PACE_RANGE = (0.7, 1.4)
 _PACE_WEIGHT = 0.6
@@ -26,7 +27,7 @@ def syllables_in(word: str) -> int:
 
 def _syllables_heard(rhythm: Rhythm) -> float:
     """Peaks are missed in fast speech and time runs ahead in slow speech, so their mean is better than either."""
-    return (rhythm.syllables + rhythm.sound_s * _SYLLABLES_A_S) / 2
+    return (rhythm.syllables * _SYLLABLES_A_PEAK + rhythm.sound_s * _SYLLABLES_A_S) / 2
 
 
 class Follower:

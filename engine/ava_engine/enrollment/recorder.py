@@ -18,6 +18,7 @@ _LEAST_VOICED_S = 3.5 * STEP_S
 _LEAD_SAMPLES = int(1.1 * RATE_HZ)
 _PATIENCE_S = 2.5
 _SENTENCE_PAUSE_S = 0.4
+_DETECTOR_LAG_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -115,5 +116,7 @@ class TakeRecorder:
         if not self._voiced_s:
             return False
         needed_s = self.pause_s if self._is_enough() else _PATIENCE_S
+        if self.least_words:  # A word may have been counted twice, so the speaker's own pauses are waited out too.
+            needed_s = min(max(needed_s, self._counter.rhythm.longest_pause_s - _DETECTOR_LAG_S), _PATIENCE_S)
         length_s = sum(map(len, self._pieces)) / RATE_HZ
         return self._quiet_s >= needed_s - 1e-6 or length_s > self.longest_s

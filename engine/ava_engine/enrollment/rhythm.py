@@ -10,7 +10,7 @@ from ava_engine.values import FRAMES_PER_S, Floats
 
 _FRAME_S = 1 / FRAMES_PER_S
 _SMOOTHING_FRAMES = 4
-_CONTEXT_FRAMES = 3 * FRAMES_PER_S
+_CONTEXT_FRAMES = 5 * FRAMES_PER_S
 _ABOVE_NOISE_DB = 12
 _BELOW_PEAK_DB = 24
 _DIP_DB = 3
@@ -28,6 +28,8 @@ class Rhythm:
     """Stretches of sound with a pause between them: words, if they are said one by one."""
     pause_s: float = 0.0
     """Since the last sound."""
+    longest_pause_s: float = 0.0
+    """Between two words."""
 
 
 class RhythmCounter:
@@ -59,7 +61,12 @@ class RhythmCounter:
             return
         is_new_word = self._word_s < _SHORTEST_WORD_S <= self._word_s + _FRAME_S
         self._word_s += _FRAME_S
-        self.rhythm = Rhythm(before.sound_s + _FRAME_S, before.syllables, before.words + is_new_word)
+        self.rhythm = Rhythm(
+            sound_s=before.sound_s + _FRAME_S,
+            syllables=before.syllables,
+            words=before.words + is_new_word,
+            longest_pause_s=max(before.longest_pause_s, before.pause_s) if before.words else 0.0,
+        )
 
     def _count_syllables(self, level_db: float, gate_db: float) -> None:
         onward_db = level_db - self._turn_db if self._is_rising else self._turn_db - level_db

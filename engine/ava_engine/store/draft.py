@@ -28,6 +28,10 @@ class Drafts:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
 
+    @property
+    def exists(self) -> bool:
+        return self._vault.home.has(f"{_FOLDER}/draft.ava")
+
     def load(self) -> tuple[Draft, dict[int, Take]] | None:
         """The draft, and its takes by their place in the script."""
         with self._vault.home.locked():
