@@ -8,7 +8,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from ava_engine.devices import autostart, portaudio
+from ava_engine.devices import autostart
 from ava_engine.devices.screen_lock import MacLocker, WindowsLocker, lock_screen
 from ava_engine.devices.system_input import core_audio_status, windows_status
 
@@ -70,21 +70,6 @@ def test_a_mute_or_a_volume_of_zero_counts_as_muted(muted, volume, expected):
     assert (
         windows_status(SimpleNamespace(GetMute=lambda: muted, GetMasterVolumeLevelScalar=lambda: volume))[1] == expected
     )
-
-
-def test_a_microphone_is_found_by_name_after_its_index_has_changed():
-    def system(*names):
-        devices = [{"name": name, "index": at, "hostapi": 0, "max_input_channels": 1} for at, name in enumerate(names)]
-        return SimpleNamespace(
-            query_devices=lambda: devices,
-            query_hostapis=lambda _: {"name": "API"},
-            default=SimpleNamespace(device=(0, 0)),
-        )
-
-    portaudio.list_inputs(system("Headset", "Built-in"), SimpleNamespace(send=(sent := []).append))
-    assert portaudio._choose(system("Built-in", "Camera", "Headset"), sent[0][1][0])["index"] == 2
-    with pytest.raises(Exception, match="is not connected"):
-        portaudio._choose(system("Built-in"), sent[0][1][0])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems would change the real account")

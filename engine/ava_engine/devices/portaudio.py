@@ -12,16 +12,16 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from ava_engine.devices.core_audio import Permission, microphone_permission
+from ava_engine.devices.inputs import ALSA, choose, inputs_by_label, start_stream
 from ava_engine.devices.system_input import watch_input
+from ava_engine.errors import DeviceError
 
 _QUEUED_BLOCKS = 200
 _STATUS_EVERY_S = 0.5
+_SHORT_BLOCK_S = 0.04
 _NO_PORTAUDIO = "PortAudio is not installed. On Debian or Ubuntu, run: sudo apt install libportaudio2"
-_NO_MICROPHONE = "No microphone was found. Plug one in, and check that AVA is allowed to use it."
-
-
-class _Unavailable(Exception):
-    pass
+_NOT_ALLOWED = "macOS does not allow AVA to use the microphone; see System Settings › Privacy & Security › Microphone."
 
 
 def serve(task: Callable[..., None], pipe: Any, *arguments: object) -> None:
@@ -34,7 +34,7 @@ def serve(task: Callable[..., None], pipe: Any, *arguments: object) -> None:
         return
     try:
         task(sounddevice, pipe, *arguments)
-    except _Unavailable as error:
+    except DeviceError as error:
         pipe.send(("error", str(error)))
     except sounddevice.PortAudioError as error:
         pipe.send(("error", f"The sound device cannot be opened ({error.args[0]}). It may be in use or not allowed."))
@@ -42,75 +42,93 @@ def serve(task: Callable[..., None], pipe: Any, *arguments: object) -> None:
         os._exit(0)  # AVA has gone. An orderly exit could hang in PortAudio.
 
 
-def _label(sounddevice: Any, device: dict[str, Any]) -> str:
-    # ALSA's names end in a card number that changes when the device is plugged in again.
-    name = device["name"].split(" (hw:")[0] if sys.platform == "linux" else device["name"]
-    return f"{name} ({sounddevice.query_hostapis(device['hostapi'])['name']})"
-
-
-def _inputs(sounddevice: Any) -> dict[str, dict[str, Any]]:
-    return {
-        _label(sounddevice, device): device for device in sounddevice.query_devices() if device["max_input_channels"]
-    }
-
-
 def list_inputs(sounddevice: Any, pipe: Any) -> None:
-    pipe.send(("done", list(_inputs(sounddevice))))
+    pipe.send(("done", list(inputs_by_label(sounddevice))))
 
 
-def _choose(sounddevice: Any, wanted: str) -> dict[str, Any]:
-    inputs = _inputs(sounddevice)
-    if not inputs:
-        raise _Unavailable(_NO_MICROPHONE)
-    if wanted and wanted not in inputs:
-        raise _Unavailable(f"The microphone “{wanted}” is not connected.")
-    default = (device for device in inputs.values() if device["index"] == sounddevice.default.device[0])
-    return inputs[wanted] if wanted else next(default, next(iter(inputs.values())))
+class _Capture:
+    """One microphone's stream, as messages on a bounded queue."""
+
+    def __init__(self, sounddevice: Any, wanted: str, block_s: float) -> None:
+        self.messages: queue.Queue[tuple[str, Any]] = queue.Queue(_QUEUED_BLOCKS)
+        self.label, self.device = choose(sounddevice, wanted)
+        # Elsewhere one stream of short blocks serves throughout. MME numbers its devices afresh when one comes or goes,
+        # so a second stream could be another microphone's; and a Bluetooth headset would fall silent for seconds.
+        self._reopens = self.device.host_api == ALSA
+        self._sounddevice = sounddevice
+        self._block_s = block_s
+        self._gathered: list[bytes] = []
+        self._gathered_frames = 0
+        self._has_lost = False
+        self.stream = self._start()
+
+    def _start(self) -> Any:
+        block_s = self._block_s if self._reopens else _SHORT_BLOCK_S
+        return start_stream(self._sounddevice, self.device, block_s, self._on_block)
+
+    def _on_block(self, data: Any, frames: int, timing: object, flags: Any) -> None:
+        self._has_lost |= bool(flags.input_overflow)
+        self._gathered.append(bytes(data))
+        self._gathered_frames += frames
+        if self._gathered_frames < int(self._block_s * self.device.rate_hz):
+            return
+        block = b"".join(self._gathered)
+        self._gathered.clear()
+        self._gathered_frames = 0
+        try:
+            if self._has_lost:
+                self.messages.put_nowait(("overflow", None))
+            self.messages.put_nowait(("audio", block))
+            self._has_lost = False
+        except queue.Full:
+            self._has_lost = True
+
+    def _resize(self, block_s: float) -> None:
+        self._block_s = block_s
+        if self._reopens:
+            self.stream.close()
+            self.messages.put(("reopening", None))
+            self.stream = self._start()
+
+    def attend(self, pipe: Any, *, is_default: bool) -> None:
+        """On one thread, so that the status is never asked for between two streams."""
+        last = None
+        for name, muted in watch_input(self.device.name, is_default=is_default):
+            status = (name or self.label, muted)
+            if status != last:
+                self.messages.put(("status", status))
+                last = status
+            try:
+                block_s = pipe.recv() if pipe.poll(_STATUS_EVERY_S) else None
+            except (EOFError, ConnectionError):  # AVA has gone.
+                return
+            if block_s:
+                self._resize(block_s)
+
+
+def _permission() -> Permission:
+    return microphone_permission() if sys.platform == "darwin" else Permission.GRANTED
 
 
 def capture(sounddevice: Any, pipe: Any, wanted: str, block_s: float) -> None:
     """Sends "opened" (rate, channels), "status" (name, muted), then "audio" and "overflow" until it is ended.
 
-    It takes a new `block_s` from the pipe.
+    "asking" comes first if the system is about to ask the user. It takes a new `block_s` from the pipe, and may answer
+    "reopening". How long to wait for sound is for the other end to judge.
     """
-    device = _choose(sounddevice, wanted)
-    rate_hz, channels = int(device["default_samplerate"]), min(2, device["max_input_channels"])
-    messages: queue.Queue[tuple[str, Any]] = queue.Queue(_QUEUED_BLOCKS)
-    lost = False
-
-    def on_block(data: Any, frames: int, timing: object, flags: Any) -> None:
-        nonlocal lost
-        try:
-            if lost or flags.input_overflow:
-                messages.put_nowait(("overflow", None))
-            messages.put_nowait(("audio", bytes(data)))
-            lost = False
-        except queue.Full:
-            lost = True
-
-    def opened(seconds: float) -> Any:
-        options = {"blocksize": int(rate_hz * seconds), "latency": seconds, "callback": on_block, "dtype": "float32"}
-        (stream := sounddevice.RawInputStream(rate_hz, device=device["index"], channels=channels, **options)).start()
-        return stream
-
-    def attend(stream: Any) -> None:
-        """On one thread, so that the status is never asked for between two streams."""
-        last = None
-        for name, muted in watch_input(device["name"], is_default=not wanted):
-            if (status := (name or _label(sounddevice, device), muted)) != last:
-                messages.put(("status", last := status))
-            if pipe.poll(_STATUS_EVERY_S):
-                stream.close()
-                stream = opened(pipe.recv())
-
-    first = opened(block_s)
-    pipe.send(("opened", (rate_hz, channels)))
-    threading.Thread(target=attend, args=(first,), daemon=True).start()
+    permission = _permission()
+    if permission is Permission.UNDECIDED:
+        pipe.send(("asking", None))
+    elif permission is not Permission.GRANTED:
+        raise DeviceError(_NOT_ALLOWED)  # macOS would give zeros, and no error.
+    microphone = _Capture(sounddevice, wanted, block_s)
+    pipe.send(("opened", (microphone.device.rate_hz, microphone.stream.channels)))
+    threading.Thread(target=microphone.attend, args=(pipe,), kwargs={"is_default": not wanted}, daemon=True).start()
     while True:
         try:
-            pipe.send(messages.get(timeout=1))
+            pipe.send(microphone.messages.get(timeout=1))
         except queue.Empty:
-            raise _Unavailable("The microphone stopped sending sound.") from None
+            pipe.send(("nothing", None))  # Fails if AVA has gone, and so ends this process.
 
 
 def play(sounddevice: Any, pipe: Any, pcm: bytes, rate_hz: int) -> None:

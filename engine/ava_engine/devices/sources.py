@@ -14,6 +14,8 @@ from ava_engine.values import RATE_HZ, AudioBlock, Gap
 
 _NOTHING: tuple[str, Any] = "nothing", None
 _STALL_S = 0.8
+_ASKING_LIMIT_S = 120.0
+_ASKING = "The system is asking whether AVA may use the microphone."
 _TICK_S = 0.1
 _RETRY_S = 1.0
 _LONGEST_GAP_S = 1.0
@@ -77,11 +79,18 @@ class Microphone:
     def _relay(self, process: AudioProcess, block_s: float, stop: threading.Event) -> Iterator[AudioBlock | Gap]:
         started = heard_at = time.monotonic()
         rate_hz, channels, objection, is_flowing = 0, 1, None, False
+        start_limit_s = START_LIMIT_S  # A Bluetooth headset takes some seconds to give its first block.
         while not stop.is_set():
             kind, content = process.receive(_TICK_S + block_s * is_flowing) or _NOTHING
             now = time.monotonic()
             if kind == "opened":
                 rate_hz, channels = content
+            elif kind == "asking":  # Ending the process would withdraw the question.
+                start_limit_s = _ASKING_LIMIT_S
+                self._fault = _ASKING
+            elif kind == "reopening":
+                started = now
+                is_flowing = False
             elif kind == "status":
                 objection = self._objection(*content)
             elif kind == "overflow" and is_flowing:
@@ -96,7 +105,7 @@ class Microphone:
                 self._accounted_at = now
                 samples = np.nan_to_num(np.frombuffer(content, np.float32).reshape(-1, channels).mean(axis=1))
                 yield AudioBlock(samples, rate_hz)
-            elif now - heard_at > (_STALL_S + block_s if is_flowing else START_LIMIT_S):
+            elif now - heard_at > (_STALL_S + block_s if is_flowing else start_limit_s):
                 raise DeviceError("The microphone stopped sending sound." if is_flowing else NO_ANSWER)
             elif not is_flowing and (self._fault or now - started > 2 * _STALL_S):
                 yield self._gap(self._fault or self.WAITING)
