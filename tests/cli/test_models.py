@@ -1,10 +1,5 @@
 """Installing and adding models, against a hub on the loopback address."""
 
-import hashlib
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
@@ -36,36 +31,6 @@ def onnx_model(input_name, operator, weights=None):
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8).SerializeToString()
 
 
-@pytest.fixture
-def hub(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-            server.starts.append(start)
-            self.send_response(server.status or (206 if start else 200))
-            self.send_header("Content-Length", len(server.body) - start)
-            self.end_headers()
-            self.wfile.write(server.body[start : server.cut])
-
-        def log_message(self, *_):
-            pass
-
-    def publish(name, body):
-        server.body = body
-        monkeypatch.setitem(
-            catalog.HUB, name, replace(catalog.HUB[name], size_bytes=len(body), sha256=hashlib.sha256(body).hexdigest())
-        )
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.starts, server.status, server.cut, server.publish = [], None, None, publish
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
-
-
 def in_use(workspace):
     return [model.name for model in catalog.list_models(workspace) if model.in_use]
 
@@ -73,12 +38,13 @@ def in_use(workspace):
 def test_a_failed_download_says_why_changes_nothing_and_resumes(workspace, ava, hub, tmp_path):
     good = catalog.asset("models", "speaker.onnx").read_bytes()
     hub.publish("campplus", good)
+    intact = hub.bodies
     for fault, why in (
         ({"status": 403}, "HTTP 403"),
-        ({"body": bytes(len(good))}, "hash is wrong"),
+        ({"bodies": dict.fromkeys(intact, bytes(len(good)))}, "hash is wrong"),
         ({"cut": 1000}, "cut short"),
     ):
-        vars(hub).update({"status": None, "body": good, "cut": None} | fault)
+        vars(hub).update({"status": None, "bodies": intact, "cut": None} | fault)
         status, _, said = ava("models", "install", "campplus")
         assert status == 1 and why in said and in_use(workspace) == ["bundled"]
     hub.cut = None

@@ -1,0 +1,44 @@
+name: Try the newest versions
+
+on:
+  schedule:
+    - cron: "17 4 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.11", "3.14"]
+        bounds: [kept]
+        include:
+          # Shows whether an upper bound in pyproject.toml can be raised.
+          - { os: ubuntu-latest, python: "3.14", bounds: lifted }
+    runs-on: ${{ matrix.os }}
+    continue-on-error: ${{ matrix.bounds == 'lifted' }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - name: Install system packages
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          grep -hv '^#' installer/linux/{app,desk}-packages.txt | xargs sudo apt-get install -y --no-install-recommends
+      - name: Lift the upper bounds
+        if: matrix.bounds == 'lifted'
+        run: sed -i -E 's/,<[0-9.]+"/"/' pyproject.toml
+      - name: Renew the pins
+        run: python installer/run.py pin && git diff installer/pins.txt
+      - name: Test
+        run: python installer/run.py test
