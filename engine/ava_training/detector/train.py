@@ -1,5 +1,6 @@
 """The speech detector and its training."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ava_engine.values import Floats
 from ava_training.augment import Surroundings
 from ava_training.detector.examples import example
 from ava_training.network.crops import Crops
@@ -43,31 +45,38 @@ class Detector(nn.Module):
         return logits
 
 
-def train(crops: Crops, surroundings: Surroundings, work: Path) -> Detector:
-    if not (cached := work / "detector-examples.npz").exists():
-        made = [example(seed, crops, surroundings) for seed in range(EXAMPLES)]
+def examples(make: Callable[[int], tuple[Floats, float]], count: int, cached: Path) -> tuple[Tensor, Tensor]:
+    """Log-mel windows, and the share of each that is speech."""
+    if not cached.exists():
+        made = [make(seed) for seed in range(count)]
         np.savez(cached, windows=[window for window, _ in made], shares=[share for _, share in made])
-    with np.load(cached) as examples:
-        windows, shares = torch.tensor(examples["windows"]), torch.tensor(examples["shares"]).float()
-    torch.manual_seed(0)
-    detector = Detector()
+    with np.load(cached) as saved:
+        return torch.tensor(saved["windows"]), torch.tensor(saved["shares"]).float()
+
+
+def fit(detector: Detector, windows: Tensor, shares: Tensor, *, epochs: int, rate: float) -> Detector:
     optimiser = torch.optim.AdamW(detector.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=EPOCHS * EXAMPLES // BATCH)
-    for epoch in range(EPOCHS):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=epochs * len(windows) // BATCH)
+    for epoch in range(epochs):
         total = 0.0
-        for rows in torch.randperm(EXAMPLES).split(BATCH):
+        for rows in torch.randperm(len(windows)).split(BATCH):
             tilt = functional.interpolate(0.6 * torch.randn(BATCH, 1, 6), size=80, mode="linear", align_corners=True)
-            with torch.autocast("cpu", torch.bfloat16):
-                logits = detector(windows[rows].float() + tilt)
+            logits = detector(windows[rows].float() + tilt)
             share = shares[rows]
             wanted = torch.stack([(share > 0).float(), share], dim=1)
             counted = torch.stack([(share == 0) | (share > VOICE_SHARE), share > 0], dim=1).float()
-            loss = functional.binary_cross_entropy_with_logits(logits.float(), wanted, counted)
+            loss = functional.binary_cross_entropy_with_logits(logits, wanted, counted)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             optimiser.step()
             schedule.step()
-            total += loss.item() * BATCH / EXAMPLES
+            total += loss.item() * BATCH / len(windows)
         print(f"epoch {epoch + 1}  loss {total:.4f}", flush=True)
     detector.eval()
     return detector
+
+
+def train(crops: Crops, surroundings: Surroundings, work: Path) -> Detector:
+    made = examples(lambda seed: example(seed, crops, surroundings), EXAMPLES, work / "detector-examples.npz")
+    torch.manual_seed(0)
+    return fit(Detector(), *made, epochs=EPOCHS, rate=6e-3)
