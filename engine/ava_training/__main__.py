@@ -9,7 +9,7 @@ from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
 
 NETWORK_STEPS = 14_500
-_STEPS = ("detector", "background", "network", "calibrate", "policy", "phrases", "voices", "paper", "paper-phrases")
+_STEPS = ("detector", "words", "background", "network", "calibrate", "policy", "phrases", "voices", "paper", "paper-phrases")
 
 
 def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> None:
@@ -18,6 +18,7 @@ def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> No
     from ava_training.augment import Surroundings
     from ava_training.corpora import Corpus, find_noise
     from ava_training.detector import train as detector
+    from ava_training.detector import words
     from ava_training.export import export
     from ava_training.network import train as network
     from ava_training.network.crops import Crops
@@ -30,6 +31,9 @@ def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> No
     if whisper:
         network.train(crops, whisper, arguments.work, steps=arguments.steps, workers=arguments.threads)
         export(network.load_average(arguments.work), asset("models", "speaker.onnx"), int8=True)
+    elif arguments.step == "words":
+        trained = words.train(asset("models", "speech.onnx"), crops, surroundings, arguments.work)
+        export(trained, asset("models", "words.onnx"), int8=False)
     else:
         export(detector.train(crops, surroundings, arguments.work), asset("models", "speech.onnx"), int8=False)
 
@@ -50,7 +54,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     whisper = download(HUB[WHISPER], work, no_progress) if step in ("network", "phrases", "paper-phrases") else None
     # Each step imports only its own needs: torch, librosa and Piper are slow to load and optional.
-    if step in ("detector", "network"):
+    if step in ("detector", "words", "network"):
         _train_on_corpora(arguments, whisper)
     elif step == "background":
         from ava_training import background
