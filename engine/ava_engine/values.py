@@ -45,12 +45,24 @@ class State(StrEnum):
     COVERED = "covered"
 
 
+class SetAside(StrEnum):
+    """Why a sound counts neither for the owner nor against."""
+
+    SPEAKERS = "speakers"
+    FAR = "far away"
+    NOT_SPEECH = "not speech"
+
+
 @dataclass(frozen=True)
 class AudioBlock:
     """Mono samples in ±1 at the source's own rate."""
 
     samples: Floats
     rate_hz: int
+    playback: Floats | None = None
+    """What the device played meanwhile, sample for sample, if that is known. It is never stored."""
+    echo: Ints | None = None
+    """In place of `playback` once that is cancelled, a byte a sample: 0, or 1 plus the decibels that were removed."""
 
 
 @dataclass(frozen=True)
