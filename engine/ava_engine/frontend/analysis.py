@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ava_engine.audio.resample import Resampler
 from ava_engine.frontend.cepstra import LEAD_FRAMES
+from ava_engine.frontend.echo import EchoCanceller
+from ava_engine.frontend.echo.meter import EchoMeter
 from ava_engine.frontend.logmel import LOG_FLOOR, LogMelStream, Taper
 from ava_engine.frontend.vad import SCORED_SHARE, speech_share
 from ava_engine.frontend.windows import Windows
@@ -22,50 +23,62 @@ from ava_engine.values import (
     Ints,
 )
 
+RESIDUE_DB = 14.0
+"""Where the canceller removed more than this, what is left is its own residue."""
+
 
 @dataclass(frozen=True)
 class Analysis:
     """What one block added."""
 
     samples: Floats
-    """At 16 kHz."""
+    """At 16 kHz, without what the device played."""
     frames: Floats
     windows: Windows
     ends: Ints
     """The sample at which each window ends."""
     share: Floats
     """How much of each window is speech."""
+    removed_db: Floats
+    """How much of each window was the device's own playback. NaN if none was to be heard."""
 
     @property
     def speech(self) -> Flags:
-        return self.share >= SCORED_SHARE
+        return (self.share >= SCORED_SHARE) & ~self.residue
+
+    @property
+    def residue(self) -> Flags:
+        """Windows with nothing in them but the playback."""
+        return self.removed_db >= RESIDUE_DB
 
     @property
     def blank(self) -> Flags:
         """Windows of digital silence, which no working microphone gives."""
         blank: Flags = self.windows.energy().max(axis=1) < LOG_FLOOR + 0.01
-        return blank
+        return blank & ~self.residue
 
 
 class Analyser:
     def __init__(self, *, taper: Taper = "povey", window_frames: int = WINDOW_FRAMES, start_sample: int = 0) -> None:
         self.position = start_sample
         """Samples at 16 kHz so far."""
-        self._resampler, self._log_mel = Resampler(), LogMelStream(taper)
+        self._canceller = EchoCanceller()
+        self._echo_meter = EchoMeter((window_frames - 1) * HOP_SAMPLES + FRAME_SAMPLES, start_sample)
+        self._log_mel = LogMelStream(taper)
         self._length = window_frames
         self._kept: Floats = np.empty((0, BANDS), np.float32)
         self._kept_from_sample = start_sample
         self._next_start = 0
 
     def push(self, block: AudioBlock) -> Analysis:
-        return self._analyse(self._resampler.push(block))
+        return self._analyse(self._canceller.push(block))
 
     def finish(self) -> Analysis:
-        return self._analyse(self._resampler.flush())
+        return self._analyse(self._canceller.flush())
 
-    def _analyse(self, samples: Floats) -> Analysis:
-        self.position += len(samples)
-        new = self._log_mel.push(samples)
+    def _analyse(self, block: AudioBlock) -> Analysis:
+        self.position += len(block.samples)
+        new = self._log_mel.push(block.samples)
         frames = np.concatenate([self._kept, new])
         windows = Windows(
             frames, np.arange(self._next_start, len(frames) - self._length + 1, STEP_FRAMES), self._length
@@ -73,9 +86,11 @@ class Analyser:
         ends = self._kept_from_sample + (windows.starts + self._length - 1) * HOP_SAMPLES + FRAME_SAMPLES
         self._next_start += len(windows) * STEP_FRAMES
         dropped = max(0, self._next_start - LEAD_FRAMES)
-        self._kept, self._next_start = frames[dropped:], self._next_start - dropped
+        self._kept = frames[dropped:]
+        self._next_start -= dropped
         self._kept_from_sample += dropped * HOP_SAMPLES
-        return Analysis(samples, new, windows, ends, speech_share(windows) if len(windows) else np.empty(0))
+        share = speech_share(windows) if len(windows) else np.empty(0)
+        return Analysis(block.samples, new, windows, ends, share, self._echo_meter.push(block, ends))
 
 
 def analyse(samples: Floats, *, taper: Taper = "povey", window_frames: int = WINDOW_FRAMES) -> Analysis:

@@ -1,4 +1,4 @@
-"""Which windows hold speech: the paper's energy test, then a small network that rejects other sounds."""
+"""Which windows hold speech: the paper's energy test, then small networks that reject other sounds."""
 
 from functools import cache
 
@@ -45,3 +45,14 @@ def speech_share(windows: Windows) -> Floats:
         voice, amount = _detector()(windows.pick(rows).stack()).T
         share[rows] = (voice > _VOICE_LOGIT) / (1 + np.exp(-amount))
     return share
+
+
+@cache
+def _word_detector() -> OnnxModel:
+    return OnnxModel(asset("models", "words.onnx"), "The bundled word detector")
+
+
+def word_logits(windows: Windows) -> Floats:
+    """[windows] log odds that a voice says words, and does not cough, laugh or hum."""
+    batches = (windows.pick(slice(at, at + _BATCH)).stack() for at in range(0, len(windows), _BATCH))
+    return np.concatenate([np.empty(0, np.float32), *(_word_detector()(batch)[:, 0] for batch in batches)])

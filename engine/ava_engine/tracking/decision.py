@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ava_engine.policy import Status
-from ava_engine.values import RATE_HZ
+from ava_engine.values import RATE_HZ, SetAside
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,8 @@ class Decision:
     """Each scorer's own LLR."""
     is_guest: bool = False
     """The voice is company that the owner has let in."""
+    set_aside: SetAside | None = None
+    """Why there was a sound and yet no evidence."""
 
     @property
     def time_s(self) -> float:

@@ -1,0 +1,66 @@
+"""How a window sounds, whoever speaks in it: its level, the noise beneath it and its echo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ava_engine.frontend.logmel import LOG_FLOOR, loudness
+from ava_engine.frontend.windows import Windows
+from ava_engine.values import Floats
+
+_BANDS_A_GROUP = 5
+_SMOOTHED_FRAMES = 5
+_LOUDEST_SHARE = 0.25
+_DECAY_FRAMES = 3
+_DECAY_GROUPS = slice(2, 14)
+_SHARPEST_SHARE = 0.1
+_SILENT_DB = 10 * (LOG_FLOOR + 0.01) / np.log(10)
+
+
+@dataclass(frozen=True, slots=True)
+class Acoustics:
+    level_db: float
+    """Of the loudest quarter, on no fixed scale."""
+    range_db: float
+    """From the quietest 50 ms to the loudest."""
+    floor_db: Floats | None
+    """[16] the quietest 50 ms in each group of bands. None if the microphone gated its silence."""
+    decay_db: float
+    """How far loud sounds fall in 30 ms, where they fall most sharply. Echo lessens it."""
+
+
+def _decibels(power: Floats) -> Floats:
+    return 10 * np.log10(power)
+
+
+def _smoothed_db(power: Floats) -> Floats:
+    """[windows, frames, ...] -> [windows, frames / 5, ...]"""
+    steps = power.shape[1] // _SMOOTHED_FRAMES
+    grouped = power[:, : steps * _SMOOTHED_FRAMES].reshape(len(power), steps, _SMOOTHED_FRAMES, *power.shape[2:])
+    return _decibels(grouped.mean(axis=2))
+
+
+def _decay_db(above_floor_db: Floats) -> Floats:
+    """[windows, frames, groups] -> [windows]"""
+    before = above_floor_db[:, :-_DECAY_FRAMES].reshape(len(above_floor_db), -1)
+    fall = before - above_floor_db[:, _DECAY_FRAMES:].reshape(before.shape)
+    loud = round(_LOUDEST_SHARE * before.shape[1])
+    loud_fall = np.take_along_axis(fall, np.argpartition(before, -loud)[:, -loud:], axis=1)
+    sharpest = round(_SHARPEST_SHARE * loud)
+    decay_db: Floats = np.partition(loud_fall, -sharpest)[:, -sharpest]
+    return decay_db
+
+
+def acoustics(windows: Windows) -> list[Acoustics]:
+    power = np.exp(windows.frames)
+    index = windows.index
+    levels_db = np.sort(_smoothed_db(loudness(power)[index]))
+    level_db = levels_db[:, -max(1, round(_LOUDEST_SHARE * levels_db.shape[1])) :].mean(axis=1)
+    range_db = levels_db[:, -1] - levels_db[:, 0]
+    groups = power.reshape(len(power), -1, _BANDS_A_GROUP).mean(axis=2)[index]
+    floor_db = _smoothed_db(groups).min(axis=1)
+    decay_db = _decay_db((_decibels(groups) - floor_db[:, None])[:, :, _DECAY_GROUPS])
+    return [
+        Acoustics(float(level), float(span), floor if floor.max() > _SILENT_DB else None, float(decay))
+        for level, span, floor, decay in zip(level_db, range_db, floor_db, decay_db, strict=True)
+    ]
