@@ -15,6 +15,7 @@ from ava_engine.audio.decode import duration_s, read_blocks
 from ava_engine.errors import BadInput
 from ava_engine.evaluation.metrics import majority_vote
 from ava_engine.evaluation.tables import as_text
+from ava_engine.frontend.echo.pairing import with_playback
 from ava_engine.pipeline import Decision, Pipeline
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.people.voices import voices_of
@@ -25,14 +26,16 @@ WINDOWS_S = (0.3, 5.0)
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = (
-        "Columns: file, profile, time_s (the window's end), llr (a calibrated natural log; empty without speech) "
-        "and state (listening, owner, suspect, locked or deaf). Each file starts the policy afresh."
+        "Columns: file, profile, time_s (the window's end), llr (a calibrated natural log; empty without speech), "
+        "state (listening, owner, suspect, covered, locked or deaf) and set_aside (speakers, far away or not speech, "
+        "where a sound counted for nothing). Each file starts the policy afresh."
     )
     parser.add_argument("audio", metavar="AUDIO", nargs="+")
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument("--profile", metavar="NAME")
     who.add_argument("--all", action="store_true", help="against every profile")
     add_scoring(parser)
+    parser.add_argument("--playback", metavar="FILE", help="what the device played meanwhile, from the same instant")
     parser.add_argument(
         "--window", metavar="SECONDS", type=float, default=1.0, help="0.3 to 5; LLRs are calibrated for 1"
     )
@@ -59,6 +62,7 @@ def _window_rows(file: str, decisions: Iterable[Decision], names: dict[str, str]
             f"{one.time_s:.3f}",
             "" if one.llr is None else f"{one.llr:.3f}",
             one.status.state,
+            one.set_aside or "",
         )
 
 
@@ -83,7 +87,12 @@ def _noting_speech(decisions: Iterable[Decision], file: str) -> Iterator[Decisio
 def run(arguments: Namespace) -> None:
     if not WINDOWS_S[0] <= arguments.window <= WINDOWS_S[1]:
         raise BadInput(f"The window must be from {WINDOWS_S[0]} to {WINDOWS_S[1]} seconds.")
-    lengths_s, workspace = [duration_s(Path(file)) for file in arguments.audio], terminal.enrolled_workspace()
+    if arguments.playback is not None:
+        if len(arguments.audio) > 1:
+            raise BadInput("A playback goes with one recording; score the recordings one at a time.")
+        duration_s(Path(arguments.playback))  # A bad file is refused before any row is written.
+    lengths_s = [duration_s(Path(file)) for file in arguments.audio]
+    workspace = terminal.enrolled_workspace()
     if not (profiles := workspace.profiles.all() if arguments.all else [workspace.profiles.named(arguments.profile)]):
         raise BadInput("Nobody is enrolled.")
     models, policy = current_models(workspace), workspace.settings.policy(arguments.preset)
@@ -101,13 +110,17 @@ def run(arguments: Namespace) -> None:
         every_window=arguments.every_window,
     )
     names, writer = {name: as_text(name) for name in voices}, csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(("file", "profile", *(("windows", "decision") if arguments.vote else ("time_s", "llr", "state"))))
+    columns = ("windows", "decision") if arguments.vote else ("time_s", "llr", "state", "set_aside")
+    writer.writerow(("file", "profile", *columns))
     with terminal.progress_bar() as bar:
         for done, (file, length_s) in enumerate(zip(arguments.audio, lengths_s, strict=True)):
             progress = (
                 no_progress if sys.stdout.isatty() else part_of(bar, done / len(lengths_s), (done + 1) / len(lengths_s))
             )
-            decisions = _noting_speech(pipeline.run(_watched(Path(file), length_s, progress)), file)
+            blocks = _watched(Path(file), length_s, progress)
+            if arguments.playback is not None:
+                blocks = with_playback(blocks, read_blocks(Path(arguments.playback)))
+            decisions = _noting_speech(pipeline.run(blocks), file)
             writer.writerows(
                 _vote_rows(file, decisions, names) if arguments.vote else _window_rows(file, decisions, names)
             )

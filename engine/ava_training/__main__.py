@@ -9,7 +9,18 @@ from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
 
 NETWORK_STEPS = 14_500
-_STEPS = ("detector", "words", "background", "network", "calibrate", "policy", "phrases", "voices", "paper", "paper-phrases")
+_STEPS = (
+    "detector",
+    "words",
+    "background",
+    "network",
+    "calibrate",
+    "policy",
+    "phrases",
+    "voices",
+    "paper",
+    "paper-phrases",
+)
 
 
 def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> None:

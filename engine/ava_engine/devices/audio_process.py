@@ -1,4 +1,4 @@
-"""Starts, listens to and ends the process that holds PortAudio."""
+"""Starts, listens to and ends a process that holds a sound library."""
 
 import multiprocessing
 import threading
@@ -19,10 +19,13 @@ _PLAYBACK_HZ = 48000
 
 
 class AudioProcess:
-    def __init__(self, task: Callable[..., None], *arguments: object) -> None:
+    def __init__(
+        self, task: Callable[..., None], *arguments: object, serve: Callable[..., None] = portaudio.serve
+    ) -> None:
+        """`serve` loads the library, and calls `task` with it, the pipe and the arguments."""
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=portaudio.serve, args=(task, far_end, *arguments), daemon=True)
+        self._process = context.Process(target=serve, args=(task, far_end, *arguments), daemon=True)
         self._process.start()
         far_end.close()
 

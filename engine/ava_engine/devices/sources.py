@@ -9,6 +9,7 @@ import numpy as np
 
 from ava_engine.devices import portaudio
 from ava_engine.devices.audio_process import NO_ANSWER, START_LIMIT_S, AudioProcess
+from ava_engine.devices.playback import PlaybackCapture
 from ava_engine.errors import DeviceError
 from ava_engine.values import RATE_HZ, AudioBlock, Gap
 
@@ -29,6 +30,10 @@ class Source(Protocol):
     is_displayed: bool
     """Whether anyone sees the sound as it arrives. If not, it may come in long blocks."""
 
+    @property
+    def hears_playback(self) -> bool:
+        """Whether its blocks come with what the device plays."""
+
     def blocks(self, stop: threading.Event) -> Generator[AudioBlock | Gap, None, None]: ...
 
 
@@ -45,6 +50,16 @@ class Microphone:
         self._wanted, self._keep_to_first = wanted, keep_to_first
         self._accounted_at = 0.0
         self._fault = ""
+        self._playback = PlaybackCapture()
+
+    @property
+    def hears_playback(self) -> bool:
+        return self._playback.is_open
+
+    @property
+    def playback_problem(self) -> str:
+        """Why not, once that is known."""
+        return self._playback.problem
 
     @property
     def _block_s(self) -> float:
@@ -61,7 +76,7 @@ class Microphone:
         while not stop.is_set():
             try:
                 with AudioProcess(portaudio.capture, self._wanted, block_s := self._block_s) as process:
-                    yield from self._relay(process, block_s, stop)
+                    yield from self._playback.beside(self._relay(process, block_s, stop))
             except DeviceError as error:
                 self._fault = str(error)
             for _ in range(round(_RETRY_S / _TICK_S)):
@@ -113,6 +128,8 @@ class Microphone:
 
 class Playback:
     """A recording, delivered as a microphone would deliver it."""
+
+    hears_playback = False
 
     def __init__(self, name: str, read: Callable[[], Iterable[AudioBlock]], *, speed: float = 1.0) -> None:
         self.name, self.is_displayed = name, True

@@ -8,7 +8,7 @@ from ava_engine.frontend.cepstra import LEAD_FRAMES
 from ava_engine.frontend.echo import EchoCanceller
 from ava_engine.frontend.echo.meter import EchoMeter
 from ava_engine.frontend.logmel import LOG_FLOOR, LogMelStream, Taper
-from ava_engine.frontend.vad import SCORED_SHARE, speech_share
+from ava_engine.frontend.vad import SCORED_SHARE, detect_speech
 from ava_engine.frontend.windows import Windows
 from ava_engine.values import (
     BANDS,
@@ -39,6 +39,7 @@ class Analysis:
     """The sample at which each window ends."""
     share: Floats
     """How much of each window is speech."""
+    voice_logits: Floats
     removed_db: Floats
     """How much of each window was the device's own playback. NaN if none was to be heard."""
 
@@ -89,8 +90,8 @@ class Analyser:
         self._kept = frames[dropped:]
         self._next_start -= dropped
         self._kept_from_sample += dropped * HOP_SAMPLES
-        share = speech_share(windows) if len(windows) else np.empty(0)
-        return Analysis(block.samples, new, windows, ends, share, self._echo_meter.push(block, ends))
+        share, voice_logits = detect_speech(windows)
+        return Analysis(block.samples, new, windows, ends, share, voice_logits, self._echo_meter.push(block, ends))
 
 
 def analyse(samples: Floats, *, taper: Taper = "povey", window_frames: int = WINDOW_FRAMES) -> Analysis:

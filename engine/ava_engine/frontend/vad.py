@@ -37,14 +37,17 @@ def _detector() -> OnnxModel:
     return OnnxModel(asset("models", "speech.onnx"), "The bundled speech detector")
 
 
-def speech_share(windows: Windows) -> Floats:
-    """[windows] from 0 to 1; exactly 0 for silence and for sounds that are not speech."""
-    share, active = np.zeros(len(windows), np.float32), np.flatnonzero(anchor_is_active(windows))
+def detect_speech(windows: Windows) -> tuple[Floats, Floats]:
+    """[windows] the share that is speech, exactly 0 for silence and other sounds; and the log odds of a voice."""
+    share = np.zeros(len(windows), np.float32)
+    voice_logits = np.full(len(windows), -np.inf, np.float32)
+    active = np.flatnonzero(anchor_is_active(windows)) if len(windows) else np.empty(0, int)
     for at in range(0, len(active), _BATCH):
         rows = active[at : at + _BATCH]
         voice, amount = _detector()(windows.pick(rows).stack()).T
         share[rows] = (voice > _VOICE_LOGIT) / (1 + np.exp(-amount))
-    return share
+        voice_logits[rows] = voice
+    return share, voice_logits
 
 
 @cache

@@ -6,8 +6,8 @@ from ava_engine.frontend.analysis import RESIDUE_DB, Analysis
 from ava_engine.frontend.vad import word_logits
 from ava_engine.values import Floats
 
-_WORD_LOGITS = (1.0, 3.0)
-"""From no weight to full weight."""
+_WORD_LOGITS = (8.0, 12.0)
+"""From no weight to full weight, in the sum of both detectors' log odds. Of speech at a desk, 98% is above both."""
 _SOME_ECHO_DB = 4.0
 _OVER_PLAYBACK_WEIGHT = 0.8
 
@@ -16,6 +16,7 @@ def weights(found: Analysis) -> Floats:
     """[windows] from 0 to 1."""
     weight = np.zeros(len(found.ends))
     spoken = found.speech
-    weight[spoken] = np.interp(word_logits(found.windows.pick(spoken)), _WORD_LOGITS, (0, 1))
+    logits = found.voice_logits[spoken] + word_logits(found.windows.pick(spoken))
+    weight[spoken] = np.interp(logits, _WORD_LOGITS, (0, 1))
     over_playback = np.interp(found.removed_db, (_SOME_ECHO_DB, RESIDUE_DB), (_OVER_PLAYBACK_WEIGHT, 0))
     return weight * np.nan_to_num(over_playback, nan=1)

@@ -157,7 +157,15 @@ def _hum(throat: Throat) -> list[Floats]:
     return [hum * np.exp(0.4 * _wander(random, length, 5)) * _envelope(length, attack_s=0.04, decay_s=5)]
 
 
-_KINDS: tuple[Callable[[Throat], list[Floats]], ...] = (_laugh, _laugh, _laugh, _cough, _cleared_throat, _cleared_throat, _hum)
+_KINDS: tuple[Callable[[Throat], list[Floats]], ...] = (
+    _laugh,
+    _laugh,
+    _laugh,
+    _cough,
+    _cleared_throat,
+    _cleared_throat,
+    _hum,
+)
 
 
 def wordless_sound(random: np.random.Generator, speech: Floats) -> Floats:

@@ -15,7 +15,9 @@ class EchoMeter:
     def push(self, block: AudioBlock, ends: Ints) -> Floats:
         """Decibels, for the windows that end within this cancelled block. NaN where no playback was to be heard."""
         samples = np.concatenate([self._samples, block.samples])
-        marks = np.concatenate([self._marks, np.zeros(len(block.samples), np.uint8) if block.echo is None else block.echo])
+        marks = np.concatenate(
+            [self._marks, np.zeros(len(block.samples), np.uint8) if block.echo is None else block.echo]
+        )
         removed_db = np.full(len(ends), np.nan)
         for row, end in enumerate(ends - self._first_sample if marks.any() else []):
             window = slice(end - self._window_samples, end)
