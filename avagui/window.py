@@ -17,12 +17,12 @@ from avagui.bridge import Job, collect_garbage_on_this_thread
 from avagui.guard import Guard
 from avagui.sessions.page import SessionsPage
 from avagui.shell import Shell
+from avagui.stage.window import Stage
 from avagui.tray import Tray
 from avagui.views.live import LivePage
 from avagui.views.passphrase import PassphrasePage
 from avagui.views.profiles import ProfilesPage
 from avagui.views.settings import SettingsPage
-from avagui.views.stage import Stage
 from avagui.views.unlock import Unlock
 from avagui.views.welcome import Welcome
 from avagui.widgets.dialogs import Busy

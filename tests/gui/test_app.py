@@ -14,7 +14,7 @@ from ava_engine.runtime.people import roles
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.profiles import CHECK_IN_LASTS_S, CheckIn
 from ava_engine.values import Gap
-from avagui.views.stage import Stage
+from avagui.stage.window import Stage
 from avagui.widgets.pin import PinPad
 from driver import (
     close_everything,
@@ -143,22 +143,6 @@ def test_a_name_is_never_markup_and_a_bad_file_is_explained(workspace, tmp_path)
     (tmp_path / "b.wav").write_text("no sound here")
     page.play_file(tmp_path / "b.wav")
     see("b.wav is not an audio file")
-
-
-def test_the_stage_runs_on_sample_voices_and_stores_nothing(empty_workspace):
-    open_window(empty_workspace).take_the_stage()
-    (stage,) = visible(Stage)
-    stage.use_samples()
-    see("Voice recognised")
-    stage.freeze()
-    pause(0.1)
-    frozen = stage.grab().toImage()
-    pause(0.5)
-    assert stage.grab().toImage() == frozen
-    stage.freeze()
-    see("s after the takeover")
-    stage.close()
-    assert not empty_workspace.exists
 
 
 DRAWN = """

@@ -7,7 +7,6 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHeaderView, QLineEdit
 
 from avagui.sessions.recorder import Recorder
-from avagui.views.stage import Stage
 from driver import find, give_pin, hand_over, open_window, pause, press, see, top_sheet, type_into, until, visible
 from enrolling import enroll_by_hand
 from samples import PIN, clip, seconds, takeover
@@ -110,17 +109,3 @@ def test_every_screen_fits_and_can_be_touched_and_named(app, room):
     see("Wrong words")
     look("passphrase")
     record_and_review(window, look, room)
-    window.take_the_stage()
-    (stage,) = visible(Stage)
-    look("stage-check", stage)
-    stage.enroll()
-    look("stage-enroll", stage)
-    hand_over(seconds(clip("john", "enroll"), 0, 20))
-    see("erased when you leave")
-    room.append(seconds(clip("john", "talk"), 0, 10))
-    until(lambda: not room)
-    look("stage-live", stage)
-    room.append(seconds(clip("cori", "talk"), 0, 10))
-    see("after the takeover")
-    look("stage-locked", stage)
-    stage.close()

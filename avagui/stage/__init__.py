@@ -1,0 +1,1 @@
+"""Presenter mode: full screen, and readable from the back of a hall."""

@@ -1,0 +1,1 @@
+"""Presenter mode: volunteers who are kept in memory only, and a lock that is only a picture."""

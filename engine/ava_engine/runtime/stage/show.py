@@ -1,0 +1,92 @@
+"""The product's own pipeline, with names for the voices and without the bystanders' speech."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ava_engine.errors import Refused
+from ava_engine.pipeline import Decision, Heard, Pipeline
+from ava_engine.policy import Policy, Status
+from ava_engine.runtime.models.catalog import current_models
+from ava_engine.runtime.stage.cast import Cast, Person, Role
+from ava_engine.runtime.stage.naming import SpeakerFilter
+from ava_engine.runtime.workspace import Workspace
+from ava_engine.tracking.tracker import Member, Tracker
+from ava_engine.values import AudioBlock, Gap, State
+from ava_engine.window_scorer import Observation
+
+_STORED_PROFILE_LLR = -1.0
+"""A stored profile was made in another room, so less is asked of it than of a volunteer's."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    decision: Decision
+    """For the owner. A bystander's speech is silence to it."""
+    is_speech: bool = False
+    person: Person | None = None
+    """Who is speaking, if they are on stage."""
+
+
+class _StageTracker(Tracker):
+    def __init__(self, policy: Policy, members: Sequence[Member], people: Sequence[Person]) -> None:
+        """The owner comes first in both."""
+        super().__init__(policy, members[:1])
+        self.moments: list[Moment] = []
+        self._people = people
+        self._speakers = SpeakerFilter(len(people))
+        self._was_enrolled_here = np.array([person.is_volunteer for person in people])
+        self._owner_threshold = 0.0
+
+    def observe(self, observation: Observation) -> Decision:
+        person = self._name(observation)
+        is_bystander = person is not None and person.role is Role.BYSTANDER
+        decision = super().observe(replace(observation, scores=None) if is_bystander else observation)
+        if decision.llr is not None:
+            self._owner_threshold = decision.threshold
+        self.moments.append(Moment(decision, is_speech=observation.scores is not None, person=person))
+        return decision
+
+    def miss(self, end_sample: int, seconds: float, reason: str) -> Decision:
+        decision = super().miss(end_sample, seconds, reason)
+        self.moments.append(Moment(decision))
+        return decision
+
+    def _name(self, observation: Observation) -> Person | None:
+        if observation.scores is None:
+            self._speakers.pause()
+            return None
+        # A microphone that flatters the owner flatters everyone who enrolled at it.
+        needed_llr = np.where(self._was_enrolled_here, max(self._owner_threshold, 0.0), _STORED_PROFILE_LLR)
+        needed_llr[0] = self._owner_threshold
+        place = self._speakers.hear(observation.scores.llr - needed_llr)
+        return None if place is None else self._people[place]
+
+
+class Show:
+    """A consumer for a `LiveSession`. With `meter_only` it scores and names, and never covers or locks."""
+
+    def __init__(self, workspace: Workspace, cast: Cast, *, meter_only: bool = False) -> None:
+        if cast.owner is None:
+            raise Refused("Nobody on stage is the owner.")
+        people = [cast.owner, *(person for person in cast.people if person.role is not Role.OWNER)]
+        policy = replace(workspace.settings.policy(), silence_limit_s=None)
+        self.has_cover = not policy.judges_every_voice
+        self.meter_only = meter_only
+
+        def team(policy: Policy, members: Sequence[Member]) -> list[Tracker]:
+            self._tracker = _StageTracker(policy, members, people)
+            return [self._tracker]
+
+        voices = {person.name: person.voice for person in people}
+        self._pipeline = Pipeline(current_models(workspace), voices, policy, trackers=team)
+
+    def push(self, item: AudioBlock | Gap) -> list[Heard | Moment]:
+        sound = [event for event in self._pipeline.push(item) if isinstance(event, Heard)]
+        moments = self._tracker.moments
+        self._tracker.moments = []
+        if self.meter_only:
+            status = Status(State.DEAF, reason=item.reason) if isinstance(item, Gap) else Status()
+            moments = [replace(moment, decision=replace(moment.decision, status=status)) for moment in moments]
+        return [*sound, *moments]
