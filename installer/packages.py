@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import tarfile
@@ -19,10 +20,19 @@ def _run(*command: object) -> None:
         raise SystemExit(f"{command[0]} failed with status {status}.")
 
 
+def needed_glibc(folder: Path) -> tuple[int, int]:
+    """The newest version that any program or library in it asks for. Those from the building system decide it."""
+    files = [path for path in folder.rglob("*") if path.is_file() and (".so" in path.name or path.parent == folder)]
+    headers = subprocess.run(["objdump", "--private-headers", *files], capture_output=True, text=True).stdout
+    return max((int(major), int(minor)) for major, minor in re.findall(r" GLIBC_(\d+)\.(\d+)", headers))
+
+
 def _deb(dist: Path, version: str, icon: Path) -> Path:
     architecture = subprocess.run(
         ["dpkg", "--print-architecture"], capture_output=True, text=True, check=True
     ).stdout.strip()
+    glibc = ".".join(map(str, needed_glibc(dist / "AVA")))
+    say(f"The Linux packages need glibc {glibc} or later.")
     control = {
         "Package": "ava-voice",
         "Version": version,
@@ -31,7 +41,7 @@ def _deb(dist: Path, version: str, icon: Path) -> Path:
         "Section": "utils",
         "Priority": "optional",
         "Installed-Size": sum(path.lstat().st_size for path in (dist / "AVA").rglob("*")) // 1024,
-        "Depends": ", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *debian_packages("app")]),
+        "Depends": ", ".join([f"libc6 (>= {glibc})", "libexpat1", "libstdc++6 (>= 11)", *debian_packages("app")]),
         "Description": "Active Voice Authentication\n Locks the device when someone other than its owner speaks.",
     }
     with tempfile.TemporaryDirectory() as scratch:
@@ -44,15 +54,8 @@ def _deb(dist: Path, version: str, icon: Path) -> Path:
         shutil.copy(_HERE / "linux/ava.desktop", tree / "usr/share/applications")
         shutil.copy(icon, tree / "usr/share/icons/hicolor/256x256/apps")
         (tree / "DEBIAN/control").write_text("".join(f"{key}: {value}\n" for key, value in control.items()))
-        _run(
-            "dpkg-deb",
-            "--root-owner-group",
-            "-Zxz",
-            "-z1",
-            "--build",
-            tree,
-            package := dist / f"ava-voice_{version}_{architecture}.deb",
-        )
+        package = dist / f"ava-voice_{version}_{architecture}.deb"
+        _run("dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", tree, package)
     return package
 
 
@@ -63,9 +66,12 @@ def _owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def for_linux(dist: Path, version: str, icon: Path) -> list[Path]:
     # Only these carry debugging symbols. Stripping everything is known to break numpy's OpenBLAS.
-    inner, patterns = dist / "AVA/_internal", ("libpython*", "python3*/**/*.so", "av/**/*.so")
-    _run("strip", "--strip-debug", *(path for pattern in patterns for path in inner.glob(pattern)))
-    with tarfile.open(archive := dist / f"AVA-{version}-linux-{platform.machine()}.tar.xz", "w:xz", preset=1) as tar:
+    inner = dist / "AVA/_internal"
+    _run(
+        "strip", "--strip-debug", *inner.glob("libpython*"), *inner.glob("python3*/**/*.so"), *inner.glob("av/**/*.so")
+    )
+    archive = dist / f"AVA-{version}-linux-{platform.machine()}.tar.xz"
+    with tarfile.open(archive, "w:xz", preset=1) as tar:
         for path, name in (
             (dist / "AVA", "AVA"),
             (icon, "AVA/ava.png"),

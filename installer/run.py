@@ -30,6 +30,13 @@ PINS = ROOT / "installer" / "pins.txt"
 PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]
 _EXTRAS = {"start": "", "test": "test", "build": "build", "bench": "test", "pin": "pin"}
 """What each task needs from pyproject.toml."""
+_SYSTEM_LISTS = {
+    "start": ["app"],
+    "test": ["app", "desk"],
+    "build": ["app", "build"],
+    "bench": ["app", "desk"],
+    "pin": [],
+}
 
 
 def debian_packages(*lists: str) -> list[str]:
@@ -176,7 +183,7 @@ def main(words: list[str]) -> int:
     lacking = _lacking_wheels_here()
     if lacking and not _environment_works():  # One that another Python made earlier still serves.
         sys.exit(lacking)
-    install_system_packages("app", *(["desk"] if task in ("test", "bench") else []))
+    install_system_packages(*_SYSTEM_LISTS[task])
     install_environment(_EXTRAS[task])
     if task == "test":
         return _test(options)

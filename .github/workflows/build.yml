@@ -13,8 +13,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, windows-latest, macos-latest]
+        include:
+          - os: ubuntu-latest
+            # A package takes libraries from the system that builds it, and so needs a libc as new as theirs.
+            image: python:3.11-bookworm
+          - os: windows-latest
+          - os: macos-latest
     runs-on: ${{ matrix.os }}
+    container:
+      image: ${{ matrix.image }}
+      options: --privileged # The frozen app is tested in a network namespace with no network.
     timeout-minutes: 60
     defaults:
       run:
@@ -22,16 +30,15 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
-      - name: Install system packages
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          grep -hv '^#' installer/linux/*-packages.txt | xargs sudo apt-get install -y --no-install-recommends
-      - name: Install NSIS
+      - name: Install NSIS, and the compiler for FFmpeg
         if: runner.os == 'Windows'
-        run: choco install nsis --no-progress
+        shell: pwsh
+        run: |
+          choco install nsis --no-progress
+          C:\msys64\usr\bin\pacman.exe -Sy --noconfirm --needed make diffutils mingw-w64-ucrt-x86_64-gcc
       - name: Test
         run: python installer/run.py test
       - name: Build

@@ -1,20 +1,26 @@
-# PyInstaller's recipe. installer/build.py runs it, after filling build/extra with the icon, notices and models.
+# PyInstaller's recipe. installer/build.py runs it, after filling build/extra with the icon and models.
 import os
 import re
 import sys
 from importlib import metadata
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+from installer.licences import notices
 
 root = Path(SPECPATH).parent.parent
 extra = root / "build" / "extra"
-UNUSED_MODULES = """ava_training hmmlearn librosa llvmlite matplotlib numba OpenGL pandas PIL pytest setuptools
-scipy sklearn soundfile sympy tkinter torch yaml PySide6.QtQml PySide6.QtQuick""".split()
-# Qt's parts that a widgets app never loads, and ALSA's library, which must be the system's to find its plug-ins.
+UNUSED_MODULES = """ava_training hmmlearn librosa llvmlite matplotlib numba OpenGL pandas PIL pooch pytest readline
+setuptools sklearn soundfile sympy tkinter torch yaml PySide6.QtQml PySide6.QtQuick""".split()
 UNUSED_FILES = re.compile(
+    # Qt's parts that a widgets app never loads, and the Linux libraries of its GTK theme.
     r"Qt6?(Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)|[/\\]translations[/\\]|opengl32sw|libqgtk3|libqeglfs|libqvnc"
-    r"|egldeviceintegrations|^libasound\.so|^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|harfbuzz|pixman)"
+    r"|egldeviceintegrations|^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|harfbuzz|pixman)[\w.-]*\.so"
+    # Linux libraries that must be the system's own: to find their plug-ins, and to suit its libc.
+    r"|^lib(asound|pulse[\w.-]*|stdc\+\+|gcc_s|expat)\.so"
+    # It names the folder of the build.
+    r"|direct_url\.json$"
 )
 
 analysis = Analysis(
@@ -23,15 +29,22 @@ analysis = Analysis(
     datas=[
         (str(root / "resources" / "ava_resources"), "ava_resources"),
         (str(extra / "ava_resources"), "ava_resources"),
+        *collect_data_files("soundcard"),  # Its own hook works only where a sound server runs.
         *(entry for package in ("ava", "numpy", "onnxruntime") for entry in copy_metadata(package)),
     ],
     hiddenimports=["ava_resources", *collect_submodules("ava_cli"), *collect_submodules("av")],
     excludes=UNUSED_MODULES,
 )
 binaries, datas = (
-    [entry for entry in entries if not UNUSED_FILES.search(entry[0]) and not entry[0].endswith("direct_url.json")]
+    [entry for entry in entries if not UNUSED_FILES.search(entry[0])]
     for entries in (analysis.binaries, analysis.datas)
 )
+included = [*binaries, *analysis.pure, *analysis.scripts]
+(extra / "third-party.txt").write_text(
+    notices(Path(source) for _, source, kind in included if kind != "SYMLINK" and source not in (None, "-")),
+    encoding="utf-8",
+)
+datas.append(("ava_resources/licences/third-party.txt", str(extra / "third-party.txt"), "DATA"))
 archive = PYZ(analysis.pure)
 programs = [
     EXE(

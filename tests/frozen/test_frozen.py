@@ -10,16 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from frozen_app import FOLDER, frozen, needs_frozen_app
+from installer.packages import needed_glibc
 from samples import PIN, clip, hiss, rows, seconds, wav
 
-DIST = Path(__file__).resolve().parents[2] / "dist"
-FOLDER = DIST / "AVA.app/Contents/MacOS" if sys.platform == "darwin" else DIST / "AVA"
-pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="needs the frozen app: python3 installer/run.py build")
-
-
-def frozen(*words):
-    environment = os.environ | {"PATH": os.environ.get("SYSTEMROOT", "/nonexistent")}
-    return subprocess.run([FOLDER / "ava", *words], capture_output=True, encoding="utf-8", env=environment)
+pytestmark = needs_frozen_app
 
 
 def test_the_command_runs_the_demo_and_matches_a_phrase(tmp_path):
@@ -27,6 +22,20 @@ def test_the_command_runs_the_demo_and_matches_a_phrase(tmp_path):
     files = [wav(tmp_path / f"{name} ë.wav", clip("john", name)) for name in ("phrase", "phrase-again", "other-phrase")]
     assert [row["match"] for row in rows(frozen("phrase", *files[1:], "--reference", files[0]).stdout)] == ["yes", "no"]
     assert "ok      Models" in frozen("doctor").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="is about the Linux folder")
+def test_the_linux_folder_suits_ubuntu_22_04_and_stays_under_400_mb():
+    assert needed_glibc(FOLDER) <= (2, 35)
+    files = [path for path in FOLDER.rglob("*") if path.is_file() and "campplus" not in path.parts]
+    assert sum(path.lstat().st_size for path in files) < 400e6
+
+
+def test_the_notices_hold_the_licences_of_qt_and_ffmpeg():
+    text = next(FOLDER.parent.rglob("third-party.txt")).read_text(encoding="utf-8")
+    assert all(
+        name in text for name in ("FFmpeg", "PySide6", "GNU LESSER GENERAL PUBLIC LICENSE", "Version 3, 29 June")
+    )
 
 
 def test_the_window_starts_and_enrolls_the_demos_voice(tmp_path):
