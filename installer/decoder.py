@@ -79,7 +79,7 @@ def _fetch_source() -> None:
 def _build_ffmpeg() -> None:
     shutil.unpack_archive(ARCHIVE, FOLDER)
     shell = ["bash", "-c"]
-    variables = {}
+    variables: dict[str, str] = {}
     options = [*OPTIONS, f"--prefix={_PREFIX.as_posix()}"]
     if sys.platform == "win32":
         shell = [str(Path(os.environ.get("MSYS2_ROOT", r"C:\msys64"), "usr", "bin", "bash.exe")), "-lc"]

@@ -56,7 +56,7 @@ def _package(found: metadata.Distribution) -> Component:
 
 @cache
 def _packaged_files() -> dict[Path, Component]:
-    components = {}
+    components: dict[Path, Component] = {}
     for found in metadata.distributions():
         component = _package(found)
         components |= {Path(str(file.locate())).resolve(): component for file in found.files or []}
