@@ -3,103 +3,74 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import av
-import numpy as np
 
+from ava_engine.audio.framing import ends_early
+from ava_engine.audio.playing import Player, cut_off
 from ava_engine.audio.resample import resampled
 from ava_engine.errors import BadInput
 from ava_engine.values import AudioBlock, Floats
 
-SUFFIXES = frozenset(".wav .flac .mp3 .ogg .oga .opus .m4a .mp4 .aac .aif .aiff .caf .webm .wma .amr .3gp".split())
-RATES_HZ = range(8000, 384001)
-_BLOCK_S = 10
+SUFFIXES = frozenset(
+    ".wav .w64 .rf64 .flac .mp3 .mp2 .ogg .oga .opus .m4a .m4b .m4v .mp4 .mov .aac .aif .aiff .aifc .caf .webm .weba "
+    ".mkv .mka .wma .wmv .asf .amr .awb .3gp .3gpp .3g2 .au .sph .avi".split()
+)
+"""The usual ones. What a file is called does not matter to reading it."""
 _SHORTFALL_S = 0.25
 # FFmpeg also reads playlists, which would make it open other files and addresses.
-_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,caf,matroska,asf,amr,au,nistsphere"}
+_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,caf,matroska,asf,amr,au,nistsphere,avi,mpegts"}
+
+
+def _default_track(container: av.container.InputContainer, path: Path) -> av.AudioStream:
+    tracks = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if not tracks:
+        raise BadInput(f"{path} holds no audio that AVA can decode.")
+    return next((track for track in tracks if track.disposition & av.stream.Disposition.default), tracks[0])
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.AudioStream]:
+def _opened(path: Path, *, must_be_whole: bool = True) -> Iterator[tuple[av.container.InputContainer, av.AudioStream]]:
     try:
         with path.open("rb") as file:
-            if not (magic := file.read(4)):
+            magic = file.read(4)
+            if not magic:
                 raise BadInput(f"{path} is empty.")
-            is_big_endian = magic == b"RIFX"
-            if _ends_early(file):
-                raise _cut_off(path)
+            if must_be_whole and ends_early(file):
+                raise cut_off(path)
             file.seek(0)
             with av.open(file, "r", options=_OPTIONS) as container:
-                if not container.streams.audio or container.streams.audio[0].codec_context is None:
-                    raise BadInput(f"{path} holds no audio that AVA can decode.")
-                if is_big_endian and container.streams.audio[0].codec_context.name.endswith("le"):
+                track = _default_track(container, path)
+                if magic == b"RIFX" and track.codec_context.name.endswith("le"):
                     raise BadInput(f"{path} is a big-endian WAV of a kind that FFmpeg misreads.")
-                yield container.streams.audio[0]
+                yield container, track
     except (av.FFmpegError, ValueError) as error:
         raise BadInput(f"{path} is not an audio file, or it is damaged or cut off.") from error
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _cut_off(path: Path) -> BadInput:
-    return BadInput(f"{path} is cut off: it ends before its audio does.")
-
-
-def _ends_early(file: BinaryIO) -> bool:
-    """FFmpeg takes a truncated WAV or Ogg file for a shorter recording, so their own framing is checked."""
-    size = file.seek(0, 2)
-    file.seek(0)
-    head = file.read(8)
-    if head.startswith(b"RIFF"):
-        # Writers to a pipe put a size near 2 or 4 GiB, and some writers miscount the header.
-        return size + 64 < int.from_bytes(head[4:], "little") < 0x7FFF0000
-    if head.startswith(b"OggS"):
-        file.seek(max(0, size - 65536))
-        page = file.read().rpartition(b"OggS\0")[2]
-        return len(page) < 22 or len(page) < 22 + page[21] + sum(page[22 : 22 + page[21]])
-    return False
-
-
-def _stated_s(stream: av.AudioStream) -> float:
-    return float(stream.duration * stream.time_base) if stream.duration and stream.time_base else 0.0
+def _stated_s(container: av.container.InputContainer, track: av.AudioStream) -> float:
+    if track.duration and track.time_base:
+        return float(track.duration * track.time_base)
+    return (container.duration or 0) / av.time_base
 
 
 def duration_s(path: Path) -> float:
     """From the header, so only an estimate for some formats; 0 where there is none."""
-    with _opened(path) as stream:
-        return _stated_s(stream)
-
-
-def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    to_float = av.AudioResampler(format="flt", frame_size=_BLOCK_S * stream.codec_context.sample_rate)
-    container = stream.container
-    assert isinstance(container, av.container.InputContainer)
-    for frame in container.decode(stream):
-        frame.pts = None
-        yield from to_float.resample(frame)
-    yield from to_float.resample(None)
+    with _opened(path) as (container, track):
+        return _stated_s(container, track)
 
 
 def read_blocks(path: Path) -> Iterator[AudioBlock]:
-    """The channels' mean, at the file's own rate."""
-    with _opened(path) as stream:
-        rate_hz = stream.codec_context.sample_rate
-        if rate_hz not in RATES_HZ:
-            raise BadInput(f"{path} is sampled at {rate_hz} Hz, and AVA needs 8 to 384 kHz.")
-        seconds = 0.0
-        for frame in _frames(stream):
-            channels = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1)
-            if not np.isfinite(channels).all():
-                raise BadInput(f"{path} holds samples that are not numbers (NaN or infinite).")
-            seconds += frame.samples / frame.rate
-            yield AudioBlock(channels @ np.full(channels.shape[1], 1 / channels.shape[1], np.float32), frame.rate)
-        # An MP3's length is stated only by the header that also gives its start; otherwise FFmpeg guesses it.
-        kind = stream.container.format.name
-        is_stated = kind == "flac" or "m4a" in kind or (kind == "mp3" and bool(stream.start_time))
-        if is_stated and seconds < _stated_s(stream) - _SHORTFALL_S:
-            raise _cut_off(path)
-        if not seconds:
+    """The default track in mono, at the file's own rate, with silence for the gaps in its timestamps."""
+    with _opened(path) as (container, track):
+        player = Player(path, container, track)
+        yield from player.blocks()
+        # FLAC states its length in samples, and no size.
+        if container.format.name == "flac" and player.seconds < _stated_s(container, track) - _SHORTFALL_S:
+            raise cut_off(path)
+        if not player.seconds:
             raise BadInput(f"{path} holds no samples.")
 
 
@@ -117,7 +88,17 @@ def read_audio(path: Path, *, longest_s: float) -> Floats:
     return resampled(within_limit())
 
 
+def _is_audio(path: Path) -> bool:
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        with _opened(path, must_be_whole=False) as (_, track):
+            return track.codec_context.sample_rate > 0
+    except BadInput:
+        return False
+
+
 def audio_files(folder: Path) -> list[Path]:
-    """Every audio file under a folder, without the hidden files that systems leave beside them."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES and path.is_file())
-    return sorted(path for path in found if not path.name.startswith("."))
+    """Every file under a folder that has an audio suffix or holds audio, without those that systems hide there."""
+    visible = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    return sorted(path for path in visible if path.is_file() and _is_audio(path))
