@@ -4,40 +4,48 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ava_engine.evaluation.formats import SUFFIXES
+from ava_engine.evaluation.formats.finding import SUFFIXES, BadLabels, NoLabels
+from ava_engine.evaluation.formats.rows import Choices
 from ava_engine.runtime.records import Session
-from ava_engine.runtime.sessions import exchange
+from ava_engine.runtime.sessions import exporting, importing
 from ava_engine.runtime.workspace import Access
 from ava_engine.values import Progress
+from avagui.bridge import Job
+from avagui.sessions.preview import ImportPreview
 from avagui.shell import Shell
-from avagui.widgets.dialogs import Sheet, ask, audio_filter, choose_path
+from avagui.widgets.dialogs import Sheet, audio_filter, choose_path
 from avagui.widgets.kit import button, choice, label
 from avagui.words import tr
 
 
+def _store(shell: Shell, audio: Path, labels: Path, choices: Choices) -> None:
+    notes: list[str] = []
+
+    def work(access: Access, progress: Progress) -> None:
+        notes.extend(importing.import_session(access, audio, labels, progress, choices).notes)
+
+    def tell_notes() -> None:
+        if notes:
+            shell.notice.emit(" ".join(map(tr, notes)))
+
+    shell.change_slowly(tr("Import"), work, tell_notes)
+
+
 def ask_to_import(page: QWidget, shell: Shell) -> None:
-    def store(audio: Path, labels: Path) -> None:
-        def work(access: Access, progress: Progress) -> None:
-            exchange.import_session(access, audio, labels, progress)
+    def with_audio(audio: Path) -> None:
+        def with_labels(labels: Path) -> None:
+            ImportPreview(page, shell, audio, labels, lambda choices: _store(shell, audio, labels, choices))
 
-        text = tr("Has everyone in this recording agreed that their voice is kept and scored?")
-        ask(page, tr("Import"), text, tr("They have"), lambda: shell.change_slowly(tr("Import"), work))
+        def not_found(error: Exception) -> None:
+            if isinstance(error, NoLabels | BadLabels):
+                kinds = f"{tr('Labels')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+                choose_path(page, tr("Choose its labels"), with_labels, kinds=kinds)
+            else:
+                shell.fail(error)
 
-    def with_labels(audio: Path) -> None:
-        beside = [
-            path for path in audio.parent.iterdir() if path.stem == audio.stem and path.suffix.lower() in SUFFIXES
-        ]
-        if len(beside) == 1:
-            store(audio, beside[0])
-        else:
-            choose_path(
-                page,
-                tr("Choose its labels"),
-                lambda labels: store(audio, labels),
-                kinds=f"{tr('Labels')} (*.txt *.rttm *.TextGrid *.csv)",
-            )
+        Job(page, lambda _: importing.find_labels(audio), with_labels, not_found)
 
-    choose_path(page, tr("Choose a recording"), with_labels, kinds=audio_filter())
+    choose_path(page, tr("Choose a recording"), with_audio, kinds=audio_filter())
 
 
 def ask_to_export(page: QWidget, shell: Shell, sessions: list[Session]) -> None:
@@ -48,6 +56,8 @@ def ask_to_export(page: QWidget, shell: Shell, sessions: list[Session]) -> None:
         "textgrid": "Praat TextGrid",
         "textgrid-short": tr("Praat TextGrid, short"),
         "csv": "CSV",
+        "eaf": "ELAN",
+        "vtt": "WebVTT",
     }
     box = choice(tr("Label format"), kinds)
 
@@ -56,7 +66,7 @@ def ask_to_export(page: QWidget, shell: Shell, sessions: list[Session]) -> None:
 
         def write(folder: Path) -> None:
             def work(access: Access, progress: Progress) -> None:
-                exchange.export_sessions(access, sessions, folder, kind, progress)
+                exporting.export_sessions(access, sessions, folder, kind, progress)
 
             shell.change_slowly(
                 tr("Export"), work, lambda: shell.notice.emit(tr("Exported to {path}.").format(path=folder))
@@ -65,4 +75,4 @@ def ask_to_export(page: QWidget, shell: Shell, sessions: list[Session]) -> None:
         sheet.accept()
         choose_path(page, tr("Name a new folder"), write, save_as="AVA export")
 
-    sheet.present(label(tr(exchange.UNENCRYPTED)), box, actions=[button(tr("Export"), choose_folder, "primary")])
+    sheet.present(label(tr(exporting.UNENCRYPTED)), box, actions=[button(tr("Export"), choose_folder, "primary")])

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QTableWidget
 
 from ava_engine.devices.sources import Microphone
 from ava_engine.pipeline import Pipeline
-from ava_engine.runtime.records import Session, Tape, Track
-from ava_engine.runtime.sessions import evaluate
+from ava_engine.runtime.records import Session, SessionEntry, Tape, Track
+from ava_engine.runtime.sessions import changes, evaluate
 from ava_engine.runtime.sessions.recording import Recording
 from ava_engine.runtime.sessions.review import session_pipeline
 from ava_engine.runtime.workspace import Access
@@ -27,23 +27,38 @@ from avagui.widgets.layout import column, holding, row
 from avagui.words import clock, moment, tr
 
 
+def _whole(entries: list[SessionEntry]) -> list[Session]:
+    return [entry.session for entry in entries if entry.session and not entry.damage]
+
+
+def _cells(entry: SessionEntry) -> tuple[str, str, str, str]:
+    length = tr("Damaged") if entry.damage else clock(entry.length_samples / RATE_HZ)
+    if entry.session is None:
+        return entry.id, "", length, ""
+    return entry.session.title, moment(entry.session.at), length, ", ".join(entry.session.participants)
+
+
 class SessionsPage(QStackedWidget):
     def __init__(self, shell: Shell, guard: Guard) -> None:
         super().__init__()
-        self._shell, self._guard, self.sessions = shell, guard, list[Session]()
+        self._shell = shell
+        self._guard = guard
+        self._entries: list[SessionEntry] = []
+        self.sessions: list[Session] = []
+        """Those that are not damaged."""
         self.table = table(tr("Sessions"), (tr("Title"), tr("Recorded"), tr("Length"), tr("Participants")))
         self.table.setSelectionMode(QTableWidget.SelectionMode.MultiSelection)
         self.table.itemSelectionChanged.connect(self._enable)
-        self._record, self._hint = button(tr("Record"), self._set_up, "primary"), label(role="muted")
+        self._record = button(tr("Record"), self._set_up, "primary")
+        self._hint = label(role="muted")
         participants = button(tr("Participants"), lambda: shell.with_store(lambda: Participants(self, shell)))
         folder = button(
             tr("Evaluate a folder"),
             lambda: choose_path(self, tr("Evaluate a folder"), self.evaluate_folder, folder=True),
         )
-        self._review, self._delete = (
-            button(tr("Review"), self.review),
-            button(tr("Delete"), self._ask_to_delete, "danger"),
-        )
+        self._review = button(tr("Review"), self.review)
+        self._salvage = button(tr("Salvage"), self._ask_to_salvage)
+        self._delete = button(tr("Delete"), self._ask_to_delete, "danger")
         self._for_many = (
             button(tr("Evaluate"), self._evaluate),
             button(tr("Export"), lambda: ask_to_export(self, shell, self._chosen() or self.sessions)),
@@ -56,11 +71,8 @@ class SessionsPage(QStackedWidget):
             folder,
             spacing=8,
         )
-        self.addWidget(
-            holding(
-                column(top, self.table, self._hint, row(self._review, *self._for_many, None, self._delete, spacing=8))
-            )
-        )
+        bottom = row(self._review, *self._for_many, None, self._salvage, self._delete, spacing=8)
+        self.addWidget(holding(column(top, self.table, self._hint, bottom)))
         shell.changed.connect(self._reload)
         self._loaded([])
 
@@ -79,35 +91,39 @@ class SessionsPage(QStackedWidget):
 
     def _reload(self) -> None:
         if self._shell.workspace.is_open and self.isVisible() and not self.currentIndex():
-            store = self._shell.workspace.sessions
-            self._shell.run(lambda: [store.open(one) for one in store.all()], self._loaded)
+            self._shell.run(self._shell.workspace.sessions.scan, self._loaded)
 
-    def _loaded(self, found: list[tuple[Session, Tape]]) -> None:
-        if [one.id for one, _ in found] != [one.id for one in self.sessions]:
+    def _loaded(self, entries: list[SessionEntry]) -> None:
+        if [one.id for one in entries] != [one.id for one in self._entries]:
             self.table.clearSelection()
-        self.sessions = [session for session, _ in found]
-        fill(
-            self.table,
-            [
-                (one.title, moment(one.at), clock(tape.length_samples / RATE_HZ), ", ".join(one.participants))
-                for one, tape in found
-            ],
-        )
-        empty = tr("Record who speaks when, or import labelled audio, and see how well AVA did.")
-        self._hint.setText(
-            tr("Tap sessions to choose them. With none chosen, Evaluate and Export take all.") if found else empty
-        )
+        self._entries = entries
+        self.sessions = _whole(entries)
+        fill(self.table, [_cells(entry) for entry in entries])
+        if len(self.sessions) < len(entries):
+            self._hint.setText(tr("A damaged session can be deleted. Salvage keeps what can still be read of it."))
+        elif entries:
+            self._hint.setText(tr("Tap sessions to choose them. With none chosen, Evaluate and Export take all."))
+        else:
+            self._hint.setText(tr("Record who speaks when, or import labelled audio, and see how well AVA did."))
         self._enable()
 
+    def _chosen_entries(self) -> list[SessionEntry]:
+        rows = (index.row() for index in self.table.selectionModel().selectedRows())
+        return [self._entries[at] for at in rows if at < len(self._entries)]
+
     def _chosen(self) -> list[Session]:
-        return [self.sessions[index.row()] for index in self.table.selectionModel().selectedRows()]
+        return _whole(self._chosen_entries())
 
     def _enable(self) -> None:
+        chosen = self._chosen_entries()
+        are_whole = not any(entry.damage for entry in chosen)
         self._record.setEnabled(bool(self._shell.profiles))
-        self._review.setEnabled(len(self._chosen()) == 1)
-        self._delete.setEnabled(bool(self._chosen()))
+        self._review.setEnabled(len(chosen) == 1 and are_whole)
+        self._salvage.setVisible(len(self.sessions) < len(self._entries))
+        self._salvage.setEnabled(bool(chosen) and all(entry.damage and entry.session for entry in chosen))
+        self._delete.setEnabled(bool(chosen))
         for one in self._for_many:
-            one.setEnabled(bool(self.sessions))
+            one.setEnabled(bool(self.sessions) and are_whole)
 
     def _enter(self, screen: Recorder | Review | Results, after: Callable[[], object] = lambda: None) -> None:
         def leave(error: str = "") -> None:
@@ -123,7 +139,8 @@ class SessionsPage(QStackedWidget):
 
     def _set_up(self) -> None:
         self._shell.with_access(
-            tr("Record a session"), lambda access: NewSession(self, self._shell, lambda one: self.record(access, one))
+            tr("Record a session"),
+            lambda access: NewSession(self, self._shell, access, lambda one: self.record(access, one)),
         )
 
     def record(self, access: Access, session: Session) -> None:
@@ -166,14 +183,22 @@ class SessionsPage(QStackedWidget):
             lambda progress: evaluate.evaluate_folder(self._shell.workspace, folder, "fused", None, progress)
         )
 
+    def _ask_to_salvage(self) -> None:
+        chosen = self._chosen_entries()
+
+        def work(access: Access, progress: Progress) -> None:
+            for entry in chosen:
+                changes.salvage(access, entry.id)
+
+        text = tr("Audio that cannot be read becomes silence, and a lost end is given up. It cannot be undone.")
+        ask(self, tr("Salvage"), text, tr("Salvage"), lambda: self._shell.change_slowly(tr("Salvage"), work))
+
     def _ask_to_delete(self) -> None:
-        chosen = self._chosen()
+        chosen = self._chosen_entries()
 
         def erase(access: Access) -> None:
-            for session in chosen:
-                access.workspace.sessions.erase(session.id)
+            changes.delete_sessions(access, [entry.id for entry in chosen])
 
-        text = tr("This erases the audio and labels of: {list}. It cannot be undone.").format(
-            list=", ".join(one.title for one in chosen)
-        )
+        titles = ", ".join(_cells(entry)[0] for entry in chosen)
+        text = tr("This erases the audio and labels of: {list}. It cannot be undone.").format(list=titles)
         ask(self, tr("Delete"), text, tr("Delete"), lambda: self._shell.change(tr("Delete"), erase), role="danger")

@@ -1,5 +1,6 @@
 """A session being recorded: the cue, the last ten seconds, and a key for each speaker."""
 
+from collections import Counter
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -23,13 +24,17 @@ class Recorder(QWidget):
 
     def __init__(self, recording: Recording) -> None:
         super().__init__()
-        self.recording, self._cues, self._cue_at, self._locks = recording, cues(recording.session), -1, 0
-        self._status, self._fault, self.cue = (
-            label(role="heading", wraps=False),
-            label(),
-            label(role="prompt", centred=True),
-        )
-        self._timeline, grid, self._keys = Timeline(), QGridLayout(), {}
+        self.recording = recording
+        self._cues = cues(recording.session)
+        self._cue_at = -1
+        self._state = State.LISTENING
+        self._onsets: Counter[State] = Counter()
+        self._status = label(role="heading", wraps=False)
+        self._fault = label()
+        self.cue = label(role="prompt", centred=True)
+        self._timeline = Timeline()
+        self._keys = {}
+        grid = QGridLayout()
         for place, name in enumerate([*recording.session.participants, ""]):
             key = str(place + 1) if name else "0"
             self._keys[name] = button(f"{key}  {name or tr('Nobody')}", partial(self.mark, name), "speaker")
@@ -76,14 +81,25 @@ class Recorder(QWidget):
         self.cue.setText(f"{cue.speaker}: {cue.prompt.text or tr('say your pass-phrase.')}")
         self.mark(cue.speaker)
 
+    def _show_decision(self, decision: Decision) -> None:
+        status = decision.status
+        self._onsets[status.state] += status.state is not self._state
+        self._state = status.state
+        if status.state is State.DEAF and status.deaf_s:
+            tell(self._fault, tr(status.reason), "bad")
+        elif status.state is State.COVERED:
+            text = tr("The screens would be covered, and lock in {seconds:.0f} s.")
+            tell(self._fault, text.format(seconds=status.cover_left_s), "warning")
+        else:
+            text = tr("Locking is off. Would-be covers: {covers} · locks: {locks}")
+            counts = text.format(covers=self._onsets[State.COVERED], locks=self._onsets[State.LOCKED])
+            tell(self._fault, counts, "muted")
+
     def _deliver(self, events: list[object]) -> None:
         self._timeline.follow(events)
         for event in events:
             if isinstance(event, Ended):
                 self.finished.emit(event.error)
             elif isinstance(event, Decision):
-                self._locks += event.status.state is State.LOCKED
-                count = tr("Locking is off. Would-be locks: {count}").format(count=self._locks)
-                is_dropout = event.status.state is State.DEAF and event.status.deaf_s
-                tell(self._fault, *((tr(event.status.reason), "bad") if is_dropout else (count, "muted")))
+                self._show_decision(event)
         tell(self._status, f"● {clock(self.recording.position / RATE_HZ)}", "bad")

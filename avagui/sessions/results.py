@@ -37,13 +37,15 @@ class Results(QWidget):
         speakers = table(tr("By speaker"), [tr(name) for name in report.SPEAKER_COLUMNS])
         fill(speakers, [report.speaker_cells(one) for one in found.summary.speakers])
         speakers.setFixedHeight(56 + 44 * len(found.summary.speakers))
+        notes = label("\n".join(map(tr, found.notes)), "muted")
         save = button(
             tr("Save the report"),
             lambda: choose_path(self, tr("Save the report"), self.save, save_as="report.html"),
             "primary",
         )
         top = row(button(tr("Back"), self.finished.emit), label(tr("Evaluation"), "heading"), None, save, spacing=12)
-        self.setLayout(column(top, scrolling(column(cards, row(*charts), speakers, None))))
+        self.setLayout(column(top, scrolling(column(cards, notes, row(*charts), speakers, None))))
+        notes.setVisible(bool(found.notes))
 
     def save(self, path: Path) -> None:
         """The JSON goes beside the page, unless that would overwrite a file that the user did not choose."""

@@ -1,16 +1,17 @@
 """Reviews a session: listen, fix its labels, find the worst errors, and rescore it."""
 
+import threading
 import time
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime.records import STATES, Profile, Session, Tape, Track
-from ava_engine.runtime.sessions.review import rescore, session_pipeline, worst_errors
+from ava_engine.runtime.records import Profile, Session, Tape, Track
+from ava_engine.runtime.sessions import changes
+from ava_engine.runtime.sessions.review import onsets, rescore, session_pipeline, worst_errors
 from ava_engine.runtime.workspace import Access
 from ava_engine.values import RATE_HZ, Progress, State
 from avagui.sessions.tracks import Tracks
@@ -31,10 +32,17 @@ class Review(QWidget):
 
     def __init__(self, shell: Shell, access: Access, session: Session, tape: Tape, track: Track) -> None:
         super().__init__()
-        self._shell, self._store, self.session, self._tape = shell, access.workspace.sessions, session, tape
+        self._shell = shell
+        self._access = access
+        self._tape = tape
+        self.session = session
+        self._storing = threading.Lock()
         self.chosen: Label | None = None
-        self.cursor_s, self._playing_since = 0.0, 0.0
-        self.tracks, self.summary, self._player = Tracks(tape), label(role="muted"), Player(self, shell.fail)
+        self.cursor_s = 0.0
+        self._playing_since = 0.0
+        self.tracks = Tracks(tape)
+        self.summary = label(role="muted")
+        self._player = Player(self, shell.fail)
         self.tracks.clicked.connect(self.go_to)
         self.tracks.dragged.connect(self._move_chosen)
         self._play = button(tr("Play"), self._toggle_play, "primary")
@@ -82,13 +90,15 @@ class Review(QWidget):
 
     def _show_track(self, track: Track, origin: str) -> None:
         self.track = track
-        self._scored_name, self._errors_seen = self._profile.currentText(), 0
+        self._scored_name = self._profile.currentText()
+        self._errors_seen = 0
         self.tracks.show_track(track)
-        counts = {
-            "locks": np.count_nonzero(track["state"] == STATES.index(State.LOCKED)),
-            "lost": track["gap"].sum() / RATE_HZ,
-        }
-        self.summary.setText(f"{origin} · " + tr("would-be locks: {locks} · dropouts: {lost:.1f} s").format(**counts))
+        counts = tr("would-be covers: {covers} · locks: {locks} · dropouts: {lost:.1f} s").format(
+            covers=len(onsets(track, State.COVERED)),
+            locks=len(onsets(track, State.LOCKED)),
+            lost=track["gap"].sum() / RATE_HZ,
+        )
+        self.summary.setText(f"{origin} · {counts}")
 
     def go_to(self, at_s: float) -> None:
         self._stop()
@@ -116,14 +126,16 @@ class Review(QWidget):
         else:
             self._shell.notice.emit(tr("No labelled window is on the wrong side of the threshold."))
 
+    def _store_labels(self) -> None:
+        """The labels are read when the write happens, so that two quick edits cannot land in the wrong order."""
+        with self._storing:
+            changes.relabel(self._access, self.session.id, self.session.labels)
+
     def _save(self, labels: list[Label], look_at_s: float) -> None:
         self.session = replace(
             self.session, labels=tuple(sorted(one for one in labels if one.end_sample > one.start_sample))
         )
-        # The labels are read when the write happens, so that two quick edits cannot land in the wrong order.
-        self._shell.run(
-            lambda: self._store.change(self.session.id, lambda old: replace(old, labels=self.session.labels))
-        )
+        self._shell.run(self._store_labels)
         self.go_to(look_at_s)
 
     def _move_chosen(self, start_s: float, end_s: float) -> None:

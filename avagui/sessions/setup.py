@@ -7,8 +7,12 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from ava_engine.enrollment.takes import CONSENT_TEXT, Consent
-from ava_engine.names import clean_name, name_key
+from ava_engine.names import name_key
+from ava_engine.runtime.people import erasure
 from ava_engine.runtime.records import Participant, Session, new_id
+from ava_engine.runtime.sessions import changes
+from ava_engine.runtime.workspace import Access
+from ava_engine.values import Progress
 from avagui.bridge import Job
 from avagui.shell import Shell
 from avagui.widgets.dialogs import Sheet, ask
@@ -19,13 +23,18 @@ from avagui.words import moment, tr
 _NUMBER_KEYS = 9
 
 
-def _ask_to_join(parent: QWidget, shell: Shell, then: Callable[[], object]) -> None:
+def _ask_to_join(parent: QWidget, shell: Shell, then: Callable[[], object], access: Access | None = None) -> None:
+    """Without `access`, the PIN is asked for."""
+
     def join(pseudonym: str) -> None:
-        store = shell.workspace.sessions
-        shell.run(
-            lambda: store.add_participant(Participant(clean_name(pseudonym), Consent.now(tr(CONSENT_TEXT)))),
-            lambda _: then(),
-        )
+        def add(access: Access) -> None:
+            consent = Consent.now(tr(CONSENT_TEXT))
+            shell.run(lambda: changes.add_participant(access, pseudonym, consent), lambda _: then())
+
+        if access:
+            add(access)
+        else:
+            shell.with_access(tr("Add a participant"), add, over=parent)
 
     text = (
         tr("To be scored as an owner, use the name of their profile. The participant says:")
@@ -37,7 +46,9 @@ def _ask_to_join(parent: QWidget, shell: Shell, then: Callable[[], object]) -> N
 class Participants(Sheet):
     def __init__(self, parent: QWidget, shell: Shell) -> None:
         super().__init__(parent, tr("Participants"))
-        self._shell, self._list, self._people = shell, listing(tr("Participants")), tuple[Participant, ...]()
+        self._shell = shell
+        self._list = listing(tr("Participants"))
+        self._people: tuple[Participant, ...] = ()
         add = button(tr("Add"), lambda: _ask_to_join(self, shell, self._reload), "primary")
         self.present(self._list, actions=[button(tr("Erase"), self._erase, "danger"), add], dismiss=tr("Close"))
         self._reload()
@@ -58,28 +69,36 @@ class Participants(Sheet):
     def _erase(self) -> None:
         if not self._people:
             return
-        name, shell = self._people[self._list.currentRow()].pseudonym, self._shell
+        name = self._people[self._list.currentRow()].pseudonym
+        shell = self._shell
+
+        def work(access: Access, progress: Progress) -> None:
+            for note in erasure.erase_participant(access, name):
+                shell.notice.emit(tr(note))
 
         def erase() -> None:
             self.accept()
-            shell.change_slowly(
-                tr("Erase a participant"), lambda access, _: access.workspace.sessions.erase_participant(name)
-            )
+            shell.change_slowly(tr("Erase a participant"), work)
 
         text = tr(
-            "Their speech is silenced in every session that they are in, and so is everything there that has no label."
+            "Their speech is silenced in every session that they are in, and so is everything there that has no "
+            "label. Their name is struck from titles and notes."
         )
         ask(self, tr("Erase {name}?").format(name=name), text, tr("Erase"), erase, role="danger")
 
 
 class NewSession(Sheet):
-    def __init__(self, parent: QWidget, shell: Shell, then: Callable[[Session], object]) -> None:
+    def __init__(self, parent: QWidget, shell: Shell, access: Access, then: Callable[[Session], object]) -> None:
         super().__init__(parent, tr("Record a session"))
-        self._shell, self._then, self._message = shell, then, label()
-        self.title, self._device, self._room, self._distance = map(
-            field, (tr("Title"), tr("Device"), tr("Room"), tr("Distance"))
-        )
-        self._seed, self.people = field(tr("Seed")), listing(tr("Who takes part"))
+        self._shell = shell
+        self._then = then
+        self._message = label()
+        self.title = field(tr("Title"))
+        self._device = field(tr("Device"))
+        self._room = field(tr("Room"))
+        self._distance = field(tr("Distance"))
+        self._seed = field(tr("Seed"))
+        self.people = listing(tr("Who takes part"))
         self.people.setSelectionMode(QAbstractItemView.SelectionMode.MultiSelection)
         self.people.setMaximumHeight(150)
         scripts = {"free": tr("Free speech"), "paper": tr("The paper's protocol"), "takeovers": tr("Takeovers")}
@@ -88,7 +107,7 @@ class NewSession(Sheet):
             tr("Profile to score"), {one.id: tr("Score as {name}").format(name=one.name) for one in shell.profiles}
         )
         self._profile.setCurrentIndex(self._profile.findData(shell.owner.id if shell.owner else ""))
-        add = button(tr("Add a participant"), lambda: _ask_to_join(self, shell, self._reload))
+        add = button(tr("Add a participant"), lambda: _ask_to_join(self, shell, self._reload, access))
         notes = column(
             self.title,
             row(self._device, self._room, self._distance),
@@ -124,9 +143,18 @@ class NewSession(Sheet):
             tell(self._message, tr("The seed is a whole number."), "bad")
         else:
             names.sort(key=lambda name: name_key(name) != name_key(owner.name))
-            notes = self._device.text(), self._room.text(), self._distance.text(), self.script.currentData(), int(seed)
-            title = self.title.text().strip() or tr("Session")
-            self.accept()
-            self._then(
-                Session(new_id(), title, time.time(), tuple(names), *notes, owner.id, self._shell.settings.preset)
+            session = Session(
+                id=new_id(),
+                title=self.title.text().strip() or tr("Session"),
+                at=time.time(),
+                participants=tuple(names),
+                device=self._device.text(),
+                room=self._room.text(),
+                distance=self._distance.text(),
+                script=self.script.currentData(),
+                seed=int(seed),
+                profile=owner.id,
+                preset=self._shell.settings.preset,
             )
+            self.accept()
+            self._then(session)

@@ -178,9 +178,8 @@ class ProfilesPage(QWidget):
         profile_id = profile.id if profile else self._damaged_id()
 
         def erase(access: Access) -> None:
-            if profile:
-                access.workspace.sessions.erase_participant(profile.name)
-            erasure.erase(access, profile_id)
+            for note in erasure.erase(access, profile_id):
+                self._shell.notice.emit(tr(note))
 
         text = tr(
             "This erases their recordings, model, check-in and pass-phrase, and removes a participant "

@@ -14,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
     actions.add_parser("list", help="show who is enrolled (the default)")
     named = {
         "rename": "give a profile another name",
-        "delete": "erase a person's recordings, model and pass-phrase",
+        "delete": "erase a person's recordings, model and pass-phrase, and their part in sessions",
         "trust": "let this person speak without causing a lock",
         "distrust": "undo trust",
         "export": "write a profile to a file, under a password (asked for, or AVA_FILE_PASSWORD)",
@@ -50,11 +50,10 @@ def _list(workspace: Workspace) -> int:
 def _delete(workspace: Workspace, arguments: Namespace) -> None:
     is_damaged = arguments.name in workspace.profiles.scan()[1]
     profile_id = arguments.name if is_damaged else workspace.profiles.named(arguments.name).id
-    terminal.confirm(f"Erase {arguments.name}'s recordings and model for good?", assumed=arguments.yes)
-    erasure.erase(terminal.access(workspace), profile_id)
-    terminal.say(f"Erased {arguments.name}.")
-    if workspace.sessions.with_participant(arguments.name):
-        terminal.say("A participant of that name is still in recorded sessions; see: ava sessions erase-participant")
+    question = f"Erase {arguments.name}'s recordings and model, and their voice in recorded sessions, for good?"
+    terminal.confirm(question, assumed=arguments.yes)
+    notes = erasure.erase(terminal.access(workspace), profile_id)
+    terminal.say(" ".join([f"Erased {arguments.name}.", *notes]))
 
 
 def run(arguments: Namespace) -> int:

@@ -99,15 +99,13 @@ def enrollment(bench):
 def long_session(bench):
     window, workspace, access, talk = bench.window, bench.workspace, bench.access, speech(30, "same-day")
     labels = tuple(Label(at * 160_000, (at + 1) * 160_000, "AB"[at % 2]) for at in range(720))
-    writer, rows = (
-        workspace.sessions.writer(session := Session("1", "Long", 0.0, ("A", "B"), labels=labels)),
-        np.zeros(5, ROW),
-    )
-    for record in range(14_400):
-        rows["end"], rows["llr"] = 8000 * record + 1600 * np.arange(5), np.sin(record / 20 + np.arange(5))
-        writer.append(to_pcm(talk[record % 60 * 8000 :][:8000]), rows)
-    writer.close()
-    workspace.sessions.save(session)
+    session = Session("1", "Long", 0.0, ("A", "B"), labels=labels)
+    rows = np.zeros(5, ROW)
+    with workspace.sessions.creating(session) as writer:
+        for record in range(14_400):
+            rows["end"], rows["llr"] = 8000 * record + 1600 * np.arange(5), np.sin(record / 20 + np.arange(5))
+            writer.append(to_pcm(talk[record % 60 * 8000 :][:8000]), rows)
+        workspace.sessions.save(session)
     window.shell.with_access = lambda purpose, then: then(access)
     page = window.show_page("Sessions")
     until(lambda: page.sessions)

@@ -6,14 +6,15 @@ from praatio import textgrid
 from pyannote.database.util import load_rttm
 
 from ava_engine.errors import BadInput
-from ava_engine.evaluation.formats import FORMATS, read_labels, write_labels
-from ava_engine.evaluation.kaldi import kaldi_files
+from ava_engine.evaluation.formats.kaldi import kaldi_files
+from ava_engine.evaluation.formats.writing import FORMATS, write_labels
 from ava_engine.evaluation.labels import CHANGE, UNLABELLED, Label, window_truth
+from label_files import read_labels
 
 LENGTH = 160_000
 NAMES = ["Zoë B", '=1+"2"', "<b>;x,y"]
 LABELS = [
-    Label(8_000, 40_001, NAMES[0]),
+    Label(8_000, 40_016, NAMES[0]),
     Label(32_000, 64_000, NAMES[1]),
     Label(64_000, 96_000, NAMES[0]),
     Label(100_000, LENGTH, NAMES[2]),
@@ -89,7 +90,6 @@ def test_labels_as_people_save_them(tmp_path, name, text):
         ("a.txt", "0\t1\tA\n\n5\t4\tB", "line 3: the label ends at 4 s, before it starts"),
         ("a.csv", "start,end,speaker\n0,1,A\n9,11,B", "line 3: the label, 9 to 11 s, lies outside"),
         ("a.csv", "start,end,speaker\n0,5,1,5,A", "line 2: expected 3 columns"),
-        ("a.csv", "start_ms,end_ms,speaker\n0,5,A", "line 1: the times must be in seconds"),
         ("a.csv", "start,end,speaker\n#REF!,1,A", "line 2: “#REF!” is not a time"),
         ("a.txt", "1 234,5\t1 300\tA", "line 1: “1 234,5” is not a time"),
         ("a.txt", "0\tnan\tA", "line 1: “nan” is not a time"),

@@ -8,7 +8,8 @@ import pytest
 import soxr
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime.sessions import exchange
+from ava_engine.runtime.people import erasure
+from ava_engine.runtime.sessions import importing
 from ava_engine.runtime.sessions.recording import Recording, cues
 from ava_engine.runtime.sessions.review import glimpse, rescore, session_pipeline, worst_errors
 from ava_engine.store.sessions import Session
@@ -66,12 +67,12 @@ def test_the_worst_error_is_where_a_label_is_wrong(recorded):
 
 def test_erasing_a_participant_removes_their_voice_and_keeps_the_rest(workspace, recorded):
     before = recorded[1].read(0, 7 * RATE_HZ)
-    workspace.sessions.erase_participant("guest")
+    erasure.erase_participant(workspace.access(), "guest")
     session, tape = workspace.sessions.open(workspace.sessions.all()[0])
     assert session.participants == ("Owner",) and len(workspace.home.names("sessions/*/*/audio.ava")) == 1
     assert not tape.read(int(7.5 * RATE_HZ), tape.length_samples).any() and np.isnan(tape.track()["llr"][-100:]).all()
     np.testing.assert_array_equal(tape.read(0, 7 * RATE_HZ), before)
-    workspace.sessions.erase_participant("Owner")
+    erasure.erase_participant(workspace.access(), "Owner")
     assert workspace.home.names("sessions/*") == []
 
 
@@ -88,7 +89,10 @@ def test_an_export_can_be_evaluated_and_imported_as_it_is(workspace, recorded, t
         and result["change_windows"] > 5
     )
     audio = next((out / "test").glob("*.wav"))
-    assert exchange.import_session(workspace.access(), audio, audio.with_suffix(".rttm")).labels == recorded[0].labels
+    assert (
+        importing.import_session(workspace.access(), audio, audio.with_suffix(".rttm")).session.labels
+        == recorded[0].labels
+    )
 
 
 def test_evaluation_refuses_enrollment_audio_and_keeps_names_as_text(tmp_path, ava):

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.runtime.sessions import exchange
+from ava_engine.runtime.sessions import importing
 from avagui.sessions.review import Review
 from driver import (
     open_window,
@@ -23,7 +23,7 @@ from samples import takeover, wav
 
 def test_a_boundary_is_dragged_a_label_changed_and_the_session_rescored(workspace, tmp_path):
     (tmp_path / "a.txt").write_text("0\t12\tOwner\n12\t20\tGuest\n")
-    exchange.import_session(workspace.access(), wav(tmp_path / "a.wav", takeover(8)), tmp_path / "a.txt")
+    importing.import_session(workspace.access(), wav(tmp_path / "a.wav", takeover(8)), tmp_path / "a.txt")
     page = open_window(workspace).show_page("Sessions")
     until(lambda: page.sessions)
     page.table.selectRow(0)

@@ -1,20 +1,20 @@
-"""Who spoke when, and what every label format has in common."""
+"""Who spoke when."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ava_engine.names import name_key
-from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, RATE_HZ, WINDOW_FRAMES, Ints
+from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, RATE_HZ, WINDOW_FRAMES, Flags, Ints
 
 UNLABELLED = -1
 CHANGE = -2
 _WINDOW_SAMPLES = (WINDOW_FRAMES - 1) * HOP_SAMPLES + FRAME_SAMPLES
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Label:
     start_sample: int
     end_sample: int
@@ -30,46 +30,69 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Row:
-    """A label as a file has it."""
+class Spans:
+    """Stretches of samples, in order, that neither overlap nor touch."""
 
-    line: int
-    start_s: float
-    end_s: float
-    speaker: str
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def covering(cls, starts: Ints, ends: Ints) -> "Spans":
+        order = np.argsort(starts)
+        starts = starts[order]
+        reach = np.maximum.accumulate(ends[order])
+        is_first = np.ones(len(starts), bool)
+        is_first[1:] = starts[1:] > reach[:-1]
+        return cls(starts[is_first], reach[np.roll(is_first, -1)])
+
+    @classmethod
+    def of(cls, labels: Iterable[Label], *, margin: int = 0) -> "Spans":
+        edges = np.array([(label.start_sample, label.end_sample) for label in labels], np.int64).reshape(-1, 2)
+        return cls.covering(edges[:, 0] - margin, edges[:, 1] + margin)
+
+    def hold(self, samples: Ints) -> Flags:
+        return np.searchsorted(self.starts, samples, "right") > np.searchsorted(self.ends, samples, "right")
 
 
-class BadLine(Exception):
-    def __init__(self, line: int, problem: str) -> None:
-        self.line, self.problem = line, problem
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    """As `sorted`, and several times as fast."""
+    return sorted(labels, key=lambda label: (label.start_sample, label.end_sample, label.speaker))
 
 
-_TIME = re.compile(r"(-?)(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d+)?|\.\d+) ?s?", re.IGNORECASE)
+def by_speaker(labels: Iterable[Label]) -> dict[str, list[Label]]:
+    grouped = defaultdict(list)
+    for label in labels:
+        grouped[label.speaker].append(label)
+    return grouped
 
 
-def seconds(text: str, line: int) -> float:
-    """Seconds, m:ss or h:mm:ss, with a decimal point or comma."""
-    if not (found := _TIME.fullmatch(text.strip().lstrip("'+").replace(",", "."))):
-        raise BadLine(line, f"“{text.strip()[:40]}” is not a time in seconds")
-    sign, hours, minutes, rest = found.groups()
-    return (-1 if sign else 1) * (3600 * int(hours or 0) + 60 * int(minutes or 0) + float(rest))
-
-
-def one_spelling(labels: Iterable[Label], known: Iterable[str]) -> list[Label]:
+def one_spelling(labels: Sequence[Label], known: Iterable[str]) -> list[Label]:
     """Names that differ only in letter case or spacing get the known spelling, or else the first."""
     spellings = {name_key(name): name for name in known}
-    return sorted(
-        Label(label.start_sample, label.end_sample, spellings.setdefault(name_key(label.speaker), label.speaker))
-        for label in labels
+    used = dict.fromkeys(label.speaker for label in labels)
+    spelt = {name: spellings.setdefault(name_key(name), name) for name in used}
+    return in_order(
+        one if spelt[one.speaker] == one.speaker else Label(one.start_sample, one.end_sample, spelt[one.speaker])
+        for one in labels
     )
 
 
 def window_truth(labels: Sequence[Label], speakers: Sequence[str], ends: Ints) -> Ints:
-    """For each window, its speaker's place in `speakers`; or CHANGE if it holds two, or UNLABELLED."""
-    truth, touched = np.full(len(ends), UNLABELLED), np.full(len(ends), UNLABELLED)
-    for label in labels:
-        who, span = speakers.index(label.speaker), np.array([label.start_sample, label.end_sample])
-        reached = slice(*np.searchsorted(ends, span + np.array([1, _WINDOW_SAMPLES])))
-        touched[reached] = np.where(np.isin(touched[reached], (UNLABELLED, who)), who, CHANGE)
-        truth[slice(*np.searchsorted(ends, span + _WINDOW_SAMPLES // 2))] = who
-    return np.where(touched == CHANGE, CHANGE, truth)
+    """For each window, its speaker's place in `speakers`; or CHANGE if it holds two, or UNLABELLED.
+
+    A window is a speaker's if a label of theirs holds its middle, and nobody else's touches it.
+    """
+    places = {name: place for place, name in enumerate(speakers)}
+    # Both are kept as their changes from window to window, so that a long label costs no more than a short one.
+    voices = np.zeros(len(ends) + 1, np.int64)
+    place_sums = np.zeros(len(ends) + 1, np.int64)
+    for speaker, own in by_speaker(labels).items():
+        spans = Spans.of(own)
+        touched = Spans.covering(spans.starts + 1, spans.ends + _WINDOW_SAMPLES)
+        for edges, step in ((touched.starts, 1), (touched.ends, -1)):
+            windows = np.searchsorted(ends, edges)
+            np.add.at(voices, windows, step)
+            np.add.at(place_sums, windows, step * places[speaker])
+    is_labelled = Spans.of(labels).hold(ends - _WINDOW_SAMPLES // 2)
+    truth = np.where(is_labelled, place_sums.cumsum()[:-1], UNLABELLED)
+    return np.where(voices.cumsum()[:-1] > 1, CHANGE, truth)

@@ -12,12 +12,14 @@ from ava_engine.devices.audio_process import START_LIMIT_S
 from ava_engine.devices.screen_lock import system_lockers
 from ava_engine.devices.sources import Microphone
 from ava_engine.enrollment.train import windows_of
-from ava_engine.errors import AvaError, DeviceError, Refused
+from ava_engine.errors import AvaError, BadInput, DeviceError, Refused
+from ava_engine.runtime import repair
 from ava_engine.runtime.demo import sample_voice
 from ava_engine.runtime.live import explain
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.passphrases import method_for
 from ava_engine.runtime.workspace import Workspace
+from ava_engine.store.damage import Damage
 from ava_engine.store.vault import secure_keyring
 from ava_engine.values import Gap
 
@@ -27,6 +29,8 @@ class Finding:
     topic: str
     is_well: bool
     detail: str
+    damage: tuple[Damage, ...] = ()
+    """These may name a person or a session."""
 
 
 def _audio(workspace: Workspace) -> str:
@@ -63,16 +67,22 @@ def _keyring(workspace: Workspace) -> str:
     return f"{backend.name} is available." if backend else "There is none, so a password protects the store."
 
 
+class _StoreDamaged(BadInput):
+    def __init__(self, found: list[Damage]) -> None:
+        super().__init__(f"Damaged records: {len(found)}.")
+        self.found = found
+
+
 def _store(workspace: Workspace) -> str:
     if not workspace.exists:
         return f"Nothing is stored yet in {workspace.home.folder}."
-    profiles = workspace.profiles.all()
-    for profile in profiles:
-        workspace.profiles.takes(profile)
-        workspace.profiles.voice(profile)
-    return (
-        f"{len(profiles)} intact profiles in {workspace.home.folder}; {'a' if workspace.has_pin else 'no'} PIN is set."
-    )
+    if found := repair.find_damage(workspace):
+        raise _StoreDamaged(found)
+    counts = f"profiles: {len(workspace.profiles.all())}, sessions: {len(workspace.sessions.ids())}"
+    detail = f"All is intact in {workspace.home.folder} ({counts}); {'a' if workspace.has_pin else 'no'} PIN is set."
+    if aside := repair.count_set_aside(workspace):
+        detail += f" Damaged records set aside: {aside}; `ava doctor --erase-set-aside` erases them."
+    return detail
 
 
 def _locking(workspace: Workspace) -> str:
@@ -100,5 +110,7 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
     for topic, check in checks.items():
         try:
             yield Finding(topic, True, check(workspace))
+        except _StoreDamaged as error:
+            yield Finding(topic, False, str(error), tuple(error.found))
         except Exception as error:  # One broken part must not hide the state of the others.
             yield Finding(topic, False, explain(error))

@@ -1,11 +1,13 @@
 """The store's plain records and limits, for the app and the command line, which may not import the store."""
 
+from ava_engine.store.damage import Damage
 from ava_engine.store.draft import Draft
 from ava_engine.store.history import LockEvent
+from ava_engine.store.participants import Participant
 from ava_engine.store.phrases import Phrase
 from ava_engine.store.pin import DIGITS
 from ava_engine.store.profiles import Profile
-from ava_engine.store.sessions import Participant, Session
+from ava_engine.store.sessions import Session, SessionEntry
 from ava_engine.store.settings import CHOICES, Settings
 from ava_engine.store.tape import ROW, STATES, Tape, Track
 from ava_engine.store.vault import SHORTEST_PASSWORD, new_id
@@ -16,12 +18,14 @@ __all__ = [
     "ROW",
     "SHORTEST_PASSWORD",
     "STATES",
+    "Damage",
     "Draft",
     "LockEvent",
     "Participant",
     "Phrase",
     "Profile",
     "Session",
+    "SessionEntry",
     "Settings",
     "Tape",
     "Track",

@@ -14,6 +14,7 @@ from ava_engine.store.home import Home, default_folder
 from ava_engine.store.phrases import Phrases
 from ava_engine.store.pin import PIN_FILE, Pin
 from ava_engine.store.profiles import Profiles
+from ava_engine.store.recovery import recover
 from ava_engine.store.sessions import Sessions
 from ava_engine.store.settings import Settings, load_settings, update_settings
 from ava_engine.store.vault import KEY_FILE, Vault, open_vault
@@ -37,7 +38,10 @@ class Workspace:
     def open(self, password: str | None = None) -> Vault:
         """Opens the store, or makes it. May block on the keyring; raises `PasswordNeeded` where there is none."""
         with self._opening:
-            self._vault = self._vault or open_vault(self.home, self._password if password is None else password)
+            if self._vault is None:
+                vault = open_vault(self.home, self._password if password is None else password)
+                recover(vault)
+                self._vault = vault
             self._password = None
             return self._vault
 

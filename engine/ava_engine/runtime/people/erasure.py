@@ -1,20 +1,16 @@
-"""Erasing a person."""
-
-from dataclasses import replace
+"""Erasing a person, for the app and the command line alike. Both functions return what the user should be told."""
 
 from ava_engine.runtime.workspace import Access
+from ava_engine.store.erasure import erase_person
 
 
-def erase(access: Access, profile_id: str) -> None:
-    """The profile with its takes and check-in, its pass-phrase, and its references and attempts at other phrases."""
+def erase(access: Access, profile_id: str) -> list[str]:
+    """The profile with all that it holds, its part in phrases, and the participant of the same name."""
     workspace = access.workspace
-    for phrase in workspace.phrases.all():
-        references = tuple(one for one in phrase.references if one.speaker != profile_id)
-        attempts = tuple(one for one in phrase.attempts if one.speaker != profile_id)
-        if phrase.speaker == profile_id or not references:
-            workspace.phrases.erase(phrase.id)
-        else:
-            workspace.phrases.save(replace(phrase, references=references, attempts=attempts))
-    workspace.profiles.erase(profile_id)
-    if workspace.settings.owner == profile_id:
-        access.change_settings(owner="", protecting=False)
+    name = next((one.name for one in workspace.profiles.scan()[0] if one.id == profile_id), "")
+    return erase_person(workspace.open(), name, profile_id)
+
+
+def erase_participant(access: Access, pseudonym: str) -> list[str]:
+    """Their voice, name and consent, from every session. A profile of that name stays."""
+    return erase_person(access.workspace.open(), pseudonym)

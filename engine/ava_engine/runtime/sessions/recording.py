@@ -5,21 +5,21 @@ import random
 import threading
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
-from ava_engine.audio.resample import Resampler, from_pcm, to_pcm
+from ava_engine.audio.resample import from_pcm, to_pcm
 from ava_engine.devices.sources import Source
 from ava_engine.enrollment.script import Prompt, digit_pairs, enrollment_script, harvard_sentences
 from ava_engine.errors import AvaError, BadInput
 from ava_engine.evaluation.labels import Label
+from ava_engine.frontend.echo import EchoCanceller
 from ava_engine.pipeline import Decision, Event, Pipeline
 from ava_engine.runtime.live import LiveSession
 from ava_engine.runtime.workspace import Workspace
-from ava_engine.store.sessions import Session
-from ava_engine.store.tape import Track, as_track
-from ava_engine.values import RATE_HZ, AudioBlock, Gap
+from ava_engine.store.sessions import STILL_OPEN, Session
+from ava_engine.store.tape import TapeWriter, Track, as_track
+from ava_engine.values import RATE_HZ, AudioBlock, Gap, Ints
 
-LONGEST_SESSION_S = 12 * 3600
-_STILL_OPEN = LONGEST_SESSION_S * RATE_HZ
 _TAKEOVERS = 6
 
 
@@ -43,15 +43,31 @@ def cues(session: Session) -> list[Cue]:
     return []
 
 
+def _track(events: list[Event]) -> Track:
+    return as_track(event for event in events if isinstance(event, Decision))
+
+
+class _Piece(NamedTuple):
+    pcm: bytes
+    track: Track
+    echo: Ints | None = None
+
+
 class Recording(LiveSession):
-    """The pipeline hears the very samples that are stored, so rescoring repeats the live decisions."""
+    """The pipeline hears the very samples that are stored, so rescoring repeats the live decisions.
+
+    What the device plays is cancelled first, and is not stored.
+    """
 
     def __init__(self, workspace: Workspace, session: Session, source: Source, pipeline: Pipeline) -> None:
         super().__init__(source, self)
-        self.session, self.position = session, 0
-        self._store, self._pipeline, self._resampler = workspace.sessions, pipeline, Resampler()
+        self.session = session
+        self.position = 0
+        self._store = workspace.sessions
+        self._pipeline = pipeline
+        self._canceller = EchoCanceller()
         self._marks: list[tuple[int, str]] = []
-        self._jobs: queue.SimpleQueue[tuple[bytes, Track] | Session | None] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[_Piece | Session | None] = queue.SimpleQueue()
         self._failure = ""
 
     def mark(self, speaker: str) -> None:
@@ -68,45 +84,58 @@ class Recording(LiveSession):
         return self._marks[-1][1] if self._marks else ""
 
     def _relabel(self) -> None:
-        spans = pairwise([*self._marks, (_STILL_OPEN, "")])
+        spans = pairwise([*self._marks, (STILL_OPEN, "")])
         labels = tuple(Label(start, end, who) for (start, who), (end, _) in spans if who and end > start)
         self.session = replace(self.session, labels=labels)
         self._jobs.put(self.session)
 
     def push(self, item: AudioBlock | Gap) -> list[Event]:
-        if self._failure or self.position >= _STILL_OPEN:
+        if self._failure or self.position >= STILL_OPEN:
             raise BadInput(
                 f"The recording stopped, and what came before is saved. {self._failure or 'It reached 12 hours.'}"
             )
-        if isinstance(item, Gap):
-            pcm, events = bytes(2 * item.length_samples), self._pipeline.push(item) if item.length_samples else []
-        else:
-            pcm = to_pcm(self._resampler.push(item))
-            events = self._pipeline.push(AudioBlock(from_pcm(pcm), RATE_HZ))
-        track = as_track(event for event in events if isinstance(event, Decision))
-        if isinstance(item, Gap):
-            track["gap"][-1:] = item.length_samples
-        self.position += len(pcm) // 2
-        self._jobs.put((pcm, track))
+        if isinstance(item, AudioBlock):
+            return self._hear(self._canceller.push(item))
+        return self._hear(self._canceller.flush()) + self._miss(item) if item.length_samples else []
+
+    def _hear(self, block: AudioBlock) -> list[Event]:
+        pcm = to_pcm(block.samples)
+        events = self._pipeline.push(AudioBlock(from_pcm(pcm), RATE_HZ, echo=block.echo))
+        self._append(_Piece(pcm, _track(events), block.echo))
         return events
 
+    def _miss(self, gap: Gap) -> list[Event]:
+        events = self._pipeline.push(gap)
+        track = _track(events)
+        track["gap"][-1:] = gap.length_samples
+        self._append(_Piece(bytes(2 * gap.length_samples), track))
+        return events
+
+    def _append(self, piece: _Piece) -> None:
+        self.position += len(piece.pcm) // 2
+        self._jobs.put(piece)
+
+    def _keep(self, writer: TapeWriter) -> None:
+        session = self.session
+        self._store.save(replace(session, labels=()))
+        while (job := self._jobs.get()) is not None:
+            if isinstance(job, Session):
+                session = job
+                writer.sync()  # So that after a loss of power no label lies beyond the audio.
+                self._store.save(session)
+            else:
+                writer.append(*job)
+        extent = writer.finish()
+        self._store.save(replace(session.cut_to(extent.samples), extent=extent))
+
     def _write(self) -> None:
-        writer = None
         try:
-            writer = self._store.writer(self.session)
-            self._store.save(self.session)
-            while (job := self._jobs.get()) is not None:
-                if isinstance(job, Session):
-                    self._store.save(job)
-                else:
-                    writer.append(*job)
-            writer.close()
-        except (OSError, AvaError) as error:
-            self._failure = (
-                f"The disk could not be written: {error.strerror}." if isinstance(error, OSError) else str(error)
-            )
-            if writer:
-                writer.close(flush=False)
+            with self._store.creating(self.session) as writer:
+                self._keep(writer)
+        except OSError as error:
+            self._failure = f"The disk could not be written: {error.strerror}."
+        except AvaError as error:
+            self._failure = str(error)
 
     def _work(self) -> None:
         writer = threading.Thread(target=self._write, name="writer")

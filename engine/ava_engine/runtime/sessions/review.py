@@ -14,9 +14,20 @@ from ava_engine.runtime.people.voices import voices_of
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.store.profiles import Profile
 from ava_engine.store.sessions import Session
-from ava_engine.store.tape import RECORD_SAMPLES, Tape, Track, as_track
+from ava_engine.store.tape import RECORD_SAMPLES, STATES, Tape, Track, as_track
 from ava_engine.tracking.teams import rearming
-from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, RATE_HZ, AudioBlock, Floats, Gap, Progress, no_progress
+from ava_engine.values import (
+    FRAME_SAMPLES,
+    HOP_SAMPLES,
+    RATE_HZ,
+    AudioBlock,
+    Floats,
+    Gap,
+    Ints,
+    Progress,
+    State,
+    no_progress,
+)
 
 _APART_WINDOWS = 30
 
@@ -30,14 +41,25 @@ def session_pipeline(workspace: Workspace, profile: Profile, preset: str, scorer
 
 def replayed(tape: Tape, progress: Progress = no_progress) -> Iterator[AudioBlock | Gap]:
     """The session as the live pipeline heard it, dropouts included."""
-    track, at = tape.track(), 0
-    for end, length in [*track[track["gap"] > 0][["end", "gap"]].tolist(), (tape.length_samples, 0)]:
-        for piece in tape.pieces(at, end - length):
-            progress("Scoring", (at := at + len(piece)) / tape.length_samples)
-            yield AudioBlock(piece, RATE_HZ)
+    track = tape.track()
+    dropouts = track[track["gap"] > 0][["end", "gap"]].tolist()
+    position = 0
+    for end, length in [*dropouts, (tape.length_samples, 0)]:
+        for piece in tape.pieces(position, end - length):
+            echo = tape.echo(position, position + len(piece))
+            position += len(piece)
+            progress("Scoring", position / tape.length_samples)
+            yield AudioBlock(piece, RATE_HZ, echo=echo)
         if length:
             yield Gap(length, "The recording dropped out.")
-        at = end
+        position = end
+
+
+def onsets(track: Track, state: State) -> Ints:
+    """The samples at which that state began."""
+    is_in = track["state"] == STATES.index(state)
+    found: Ints = track["end"][np.diff(is_in, prepend=False) & is_in]
+    return found
 
 
 def rescore(tape: Tape, pipeline: Pipeline, progress: Progress = no_progress) -> Track:
@@ -52,7 +74,8 @@ def worst_errors(session: Session, track: Track, owner: str, most: int = 50) -> 
     wrong = np.nan_to_num(np.where(is_owner, 1, -1) * (track["threshold"] - track["llr"])) * (truth >= 0)
     found: list[int] = []
     while len(found) < most and wrong.max(initial=0) > 0:
-        found.append(int(track["end"][at := int(wrong.argmax())]) - RATE_HZ // 2)
+        at = int(wrong.argmax())
+        found.append(int(track["end"][at]) - RATE_HZ // 2)
         wrong[max(0, at - _APART_WINDOWS) : at + _APART_WINDOWS] = 0
     return found
 
@@ -71,7 +94,8 @@ def glimpse(tape: Tape, start_s: float, end_s: float, columns: int) -> Glimpse:
     end = max(min(int(end_s * RATE_HZ), tape.length_samples), start + 1)
     reach = min(max((end - start) // columns, 1), RECORD_SAMPLES)
     numbers, offsets = np.divmod(np.linspace(start, end, columns, endpoint=False).astype(int), RECORD_SAMPLES)
-    peaks, snippets = np.zeros(columns), np.zeros((columns, 3 * HOP_SAMPLES), np.float32)
+    peaks = np.zeros(columns)
+    snippets = np.zeros((columns, 3 * HOP_SAMPLES), np.float32)
     wanted = np.unique(numbers).tolist() if tape.length_samples else []
     for number, record in zip(wanted, tape.records(wanted), strict=True):
         for column in range(*np.searchsorted(numbers, [number, number + 1])):
