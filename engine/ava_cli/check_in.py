@@ -8,7 +8,10 @@ from ava_engine.runtime.people import enrolling
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "It lasts 12 hours, replaces the previous one, and never changes the enrollment."
+    parser.epilog = (
+        "It lasts 12 hours and replaces that day's previous one. Its voiceprint is kept for later days. "
+        "It never changes the enrollment."
+    )
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("audio", metavar="AUDIO", type=Path, help="about six seconds of this person saying anything")
 

@@ -1,4 +1,4 @@
-"""Fits the shipped calibrations on the calibration speakers, and measures the policy presets on them."""
+"""Fits the shipped calibrations on the calibration speakers."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +23,7 @@ from ava_training.scenes import SETTINGS, recordings
 ENROLL_S = (60, 16, 60, 32)
 """Dealt among the speakers, so that calibration holds across lengths."""
 CHECK_IN_S = 6
-STRIDE = 3
+STRIDE = 5
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from ava_engine.arrays import pack
 from ava_engine.errors import BadInput, PasswordNeeded, Refused
 from ava_engine.runtime.people import enrolling, erasure, transfer
 from ava_engine.runtime.workspace import Workspace
@@ -85,7 +86,13 @@ def test_a_check_in_lapses_with_time_or_another_microphone(workspace, voice):
     assert store.check_in(profile, "Built-in") and not store.check_in(profile, "Headset")
     store.save_check_in(profile, replace(today, at=time.time() - 12.1 * 3600))
     assert not store.check_in(profile, "Built-in")
-    assert not store.voice(profile).checked_in
+
+
+def test_a_check_in_leaves_the_enrollment_as_it_was(workspace):
+    store, profile = workspace.profiles, workspace.profiles.named("Owner")
+    before = pack(store.voice(profile))
+    enrolling.check_in(workspace.access(), profile, seconds(clip("ljspeech", "talk"), 0, 4))
+    assert pack(store.voice(store.reread(profile))) == before != pack(store.check_in(profile).voice)
 
 
 def test_a_profile_moves_under_a_password_and_erasing_leaves_nothing(workspace, tmp_path):

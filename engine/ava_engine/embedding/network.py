@@ -26,8 +26,8 @@ class SpeakerNetwork:
             raise BadInput(f"{name} is not a 16 kHz 3D-Speaker or WeSpeaker model.")
         self._is_ours = self._model.metadata.get("framework") == "ava"
         is_wespeaker = self._model.inputs == ["feats"]
-        self.stride = 1 if self._is_ours else 3
-        """Windows between runs. A published network costs several of ours, and neighbours say nearly the same."""
+        self.stride = 2 if self._is_ours else 3
+        """Windows between runs. Neighbours say nearly the same, and a published network costs several of ours."""
         self.taper: Taper = "hamming" if is_wespeaker else "povey"
         # 3D-Speaker computes its features from samples in ±1, where quiet bands reach Kaldi's floor.
         self._floor = LOG_FLOOR if is_wespeaker else LOG_FLOOR + 2 * float(np.log(FULL_SCALE))

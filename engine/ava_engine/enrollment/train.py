@@ -1,11 +1,13 @@
 """Trains a voice from takes, and adapts it to today."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from ava_engine.enrollment.review import is_two_people
 from ava_engine.errors import OtherVoice, Refused
 from ava_engine.frontend.analysis import speech_windows
 from ava_engine.frontend.windows import Windows
@@ -14,15 +16,20 @@ from ava_engine.scoring.models import Models
 from ava_engine.scoring.room import Room, estimate_room
 from ava_engine.scoring.scorers import ROOM_SPEAKERS, SCORERS
 from ava_engine.scoring.verifier import Verifier
-from ava_engine.scoring.voice import Voice
+from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
 from ava_engine.values import STEP_S, Floats, Progress, no_progress, part_of
 
 LEAST_SPEECH_S = 8
 LONGEST_ENROLLMENT_S = 3600
 LEAST_CHECK_IN_S = 2
 LONGEST_CHECK_IN_S = 120
-CHECK_IN_LLR = -1.0
-"""A check-in is the owner's if its windows' mean LLR is at least this. The PIN has just vouched for them too."""
+CHECK_IN_LLR = -4.0
+"""The least mean LLR of a check-in. The PIN has just vouched for the speaker, so this only guards against a slip."""
+ADDED_SPEECH_LLR = -1.0
+"""The same for speech that joins the enrollment for good."""
+_USUAL_CHECK_IN_LLR = 4.0
+_EXPECTED_SLOPE = 0.4
+"""A check-in that scores well against the enrollment foretells a day of high scores."""
 _ROOM_FRAMES = 30_000
 
 
@@ -69,14 +76,25 @@ def mean_llr(models: Models, voice: Voice, windows: Windows) -> float:
     return float(np.mean(Verifier(models, [voice]).llr(windows.thin(max(8, min(len(windows) // 2, 100))))))
 
 
-def require_same_voice(models: Models, voice: Voice, windows: Windows, name: str) -> None:
+def require_same_voice(models: Models, voice: Voice, windows: Windows, name: str, *, least_llr: float) -> float:
+    """Gives the speech's mean LLR."""
     _require_speech(windows, LEAST_CHECK_IN_S, "checking the voice")
-    if not mean_llr(models, voice, windows) >= CHECK_IN_LLR:
+    llr = mean_llr(models, voice, windows)
+    if not llr >= least_llr:
         raise OtherVoice(f"That does not sound like {name}, so nothing was changed.")
+    return llr
 
 
-def check_in(models: Models, voice: Voice, samples: Floats, name: str) -> Voice:
+def require_one_voice(models: Models, recordings: Sequence[Floats]) -> None:
+    windows = windows_of(models, recordings)
+    _require_speech(windows, LEAST_SPEECH_S, "enrollment")
+    if is_two_people(models, windows):
+        raise Refused("The recordings hold two different voices, and a profile is one person's; nothing was changed.")
+
+
+def check_in(models: Models, voice: Voice, samples: Floats, name: str, *, insist: bool = False) -> Voice:
     """`voice` is the enrolled one, never an earlier check-in: otherwise a stranger could get in by small steps."""
     windows = windows_of(models, [samples])
-    require_same_voice(models, voice, windows, name)
-    return adapted_to(models, voice, windows)
+    llr = require_same_voice(models, voice, windows, name, least_llr=-math.inf if insist else CHECK_IN_LLR)
+    expected_llr = EXPECTED_LLR_TODAY + _EXPECTED_SLOPE * (llr - _USUAL_CHECK_IN_LLR)
+    return replace(adapted_to(models, voice, windows), expected_llr=expected_llr)

@@ -10,8 +10,9 @@ from ava_engine.frontend.logmel import EMPHASIS, Taper, loudness
 from ava_engine.frontend.windows import Windows
 from ava_engine.scoring import cohort
 from ava_engine.scoring.calibration import Calibration, Calibrations, cllr, quality
-from ava_engine.scoring.neural_scorer import Space, blend, prints_of
+from ava_engine.scoring.neural_scorer import CosineScorer, checked_in_prints, enrolled_prints
 from ava_engine.scoring.room import Room, colour_of, in_random_rooms, through
+from ava_engine.scoring.space import Space
 from ava_engine.values import BANDS, WINDOW_FRAMES, Floats, Progress, no_progress, part_of
 
 _SHRINKAGES = (100.0, 10.0, 3.0, 1.0)
@@ -19,6 +20,9 @@ _CHECK_IN_WINDOWS = 4
 _USELESS_CLLR = 0.9
 _ROOM_SPEAKERS = 8
 _PIECES = 16
+_DAYS = 2
+_NOISE_SNRS_DB = (28, 12)
+_FAINT_NOISE_SCENE = 1
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,9 @@ class Backend:
     calibrations: Calibrations
 
 
-def _scenes(clips: Floats) -> list[Floats]:
-    """As recorded; everyone in one room with a faint pink noise; and in that room with a loud one."""
-    pink = EMPHASIS / loudness(EMPHASIS)
-    rooms = {snr_db: Room(0.35, 0.5, pink * 10 ** (-snr_db / 10), np.zeros(BANDS)) for snr_db in (28, 12)}
-    return [clips, *(through(clips, room, seed=seed) for seed, room in rooms.items())]
-
-
 @dataclass(frozen=True)
 class _Trials:
-    """All three are [scenes, speakers, 2 days, windows, ...]."""
+    """All three are [scenes, speakers, days, windows, ...]."""
 
     embeddings: Floats
     qualities: Floats
@@ -45,57 +42,92 @@ class _Trials:
     """Embeddings of the cohort in that scene, with that recording's colour."""
 
 
-def _calibrate(space: Space, trials: _Trials, *, checked_in: bool) -> tuple[Calibration, float]:
-    """Each day is enrolled and the other tested. Nobody enrolls in the loud noise."""
-    scores, tested, is_target, skip = [], [], [], _CHECK_IN_WINDOWS * checked_in
-    own, others = space.project(trials.embeddings), space.project(trials.others)
-    talker = np.repeat(np.arange(own.shape[1]), own.shape[3] - skip)
-    for scene, day in np.ndindex(len(own), 2):
-        today, quiet = own[scene, :, 1 - day], min(scene, 1)
-        prints = prints_of(own[quiet, :, day], others[quiet, :, day])
-        if checked_in:
-            prints = blend(prints, prints_of(today[:, :skip], others[scene, :, 1 - day]))
-        scores.append(space.scoring(prints)(today[:, skip:].reshape(len(talker), -1)).ravel())
-        tested.append(np.tile(trials.qualities[scene, :, 1 - day, skip:].ravel(), len(today)))
-        is_target.append((np.arange(len(today))[:, None] == talker).ravel())
-    measures, signal_quality, truth = np.concatenate(scores)[:, None], np.concatenate(tested), np.concatenate(is_target)
-    calibration = Calibration.fit(measures, signal_quality, truth)
-    llr = calibration.llr(measures, signal_quality)
-    return calibration, cllr(llr[truth], llr[~truth])
+@dataclass(frozen=True)
+class _Fit:
+    space: Space
+    calibration: Calibration
+    cllr: float
+
+
+def _in_every_scene(clips: Floats) -> Floats:
+    """As recorded; everyone in one room with a faint pink noise; and in that room with a loud one."""
+    pink = EMPHASIS / loudness(EMPHASIS)
+    scenes = [clips]
+    for snr_db in _NOISE_SNRS_DB:
+        room = Room(wet=0.35, decay_s=0.5, noise=pink * 10 ** (-snr_db / 10), colour=np.zeros(BANDS))
+        scenes.append(through(clips, room, seed=snr_db))
+    return np.concatenate(scenes)
 
 
 def _embed(network: SpeakerNetwork, windows: Windows, name: str, progress: Progress) -> Floats:
     pieces = []
     for piece, rows in enumerate(np.array_split(np.arange(len(windows)), _PIECES)):
         progress("Calibrating on the cohort", piece / _PIECES)
-        pieces.append(network.embed(windows.pick(rows)))
-        if pieces[-1].ndim != 2 or not np.isfinite(pieces[-1]).all():
+        embeddings = network.embed(windows.pick(rows))
+        if embeddings.ndim != 2 or not np.isfinite(embeddings).all():
             raise BadInput(f"{name} does not give one finite embedding for a window.")
+        pieces.append(embeddings)
     return np.concatenate(pieces)
 
 
-def fit_backend(network: SpeakerNetwork, name: str, progress: Progress = no_progress) -> Backend:
-    impostors, days = cohort.impostors(), cohort.two_days()
+def _embed_cohort(network: SpeakerNetwork, name: str, progress: Progress) -> Floats:
+    """[speakers, windows, dimensions]: two windows of each impostor, in each of two rooms."""
+    impostors = cohort.impostors()
+    in_rooms = np.concatenate([in_random_rooms(impostors, seed=seed) for seed in (0, 1)])
+    embeddings = _embed(network, cohort.clip_windows(in_rooms, per_clip=2), name, progress)
+    by_room = embeddings.reshape(2, len(impostors), 2, -1)
+    return np.concatenate(by_room, axis=1)
+
+
+def _embed_trials(network: SpeakerNetwork, name: str, progress: Progress) -> _Trials:
+    days = cohort.two_days()
     recordings = days.reshape(-1, *days.shape[2:])
-    colours = np.array([colour_of(clips.reshape(-1, BANDS), impostors[:_ROOM_SPEAKERS]) for clips in recordings])
-    coloured = impostors[:_ROOM_SPEAKERS, :WINDOW_FRAMES] + colours[:, None, None]
-    groups = [
-        cohort.clip_windows(np.concatenate([in_random_rooms(impostors, seed=seed) for seed in (0, 1)]), 2),
-        cohort.clip_windows(np.concatenate(_scenes(np.concatenate(recordings))), 2),
-        cohort.clip_windows(np.concatenate(_scenes(np.concatenate(coloured))), 1),
-    ]
-    crowd, own, others = (
-        _embed(network, group, name, part_of(progress, at / 3, (at + 1) / 3)) for at, group in enumerate(groups)
+    impostors = cohort.impostors()[:_ROOM_SPEAKERS]
+    colours = np.array([colour_of(clips.reshape(-1, BANDS), impostors) for clips in recordings])
+    coloured = impostors[:, :WINDOW_FRAMES] + colours[:, None, None]
+    own_windows = cohort.clip_windows(_in_every_scene(np.concatenate(recordings)), per_clip=2)
+    other_windows = cohort.clip_windows(_in_every_scene(np.concatenate(coloured)), per_clip=1)
+    own = _embed(network, own_windows, name, part_of(progress, 0, 0.5))
+    others = _embed(network, other_windows, name, part_of(progress, 0.5, 1))
+    shape = (1 + len(_NOISE_SNRS_DB), len(days), _DAYS, -1)
+    return _Trials(
+        embeddings=own.reshape(*shape, own.shape[1]),
+        qualities=quality(own_windows).reshape(shape),
+        others=others.reshape(*shape, own.shape[1]),
     )
-    by_speaker = np.concatenate(crowd.reshape(2, len(impostors), 2, -1), axis=1)
-    shape = 3, len(days), 2, -1
-    trials = _Trials(
-        own.reshape(*shape, own.shape[1]), quality(groups[1]).reshape(shape), others.reshape(*shape, own.shape[1])
-    )
-    spaces = [Space.fit(by_speaker, shrinkage=shrinkage) for shrinkage in _SHRINKAGES]
-    space, enrolled, cost = min(
-        ((one, *_calibrate(one, trials, checked_in=False)) for one in spaces), key=lambda fit: fit[2]
-    )
-    if not cost < _USELESS_CLLR:
+
+
+def _calibrate(space: Space, trials: _Trials, *, checked_in: bool) -> _Fit:
+    """Each day is enrolled and the other tested. Nobody enrolls in the loud noise."""
+    own = space.project(trials.embeddings)
+    others = space.project(trials.others)
+    scenes, speakers, _, windows, dimensions = own.shape
+    first_test = _CHECK_IN_WINDOWS if checked_in else 0
+    talkers = np.repeat(np.arange(speakers), windows - first_test)
+    scores, qualities = [], []
+    for scene, day in np.ndindex(scenes, _DAYS):
+        quiet = min(scene, _FAINT_NOISE_SCENE)
+        today = own[scene, :, 1 - day]
+        prints = list(map(enrolled_prints, own[quiet, :, day], others[quiet, :, day]))
+        if checked_in:
+            prints = list(map(checked_in_prints, prints, today[:, :first_test], others[scene, :, 1 - day]))
+        tests = today[:, first_test:].reshape(-1, dimensions)
+        scores.append(CosineScorer(space, prints).measure(tests).values.ravel())
+        qualities.append(np.tile(trials.qualities[scene, :, 1 - day, first_test:].ravel(), speakers))
+    measures = np.concatenate(scores)[:, None]
+    signal_quality = np.concatenate(qualities)
+    is_target = np.tile((np.arange(speakers)[:, None] == talkers).ravel(), len(scores))
+    calibration = Calibration.fit(measures, signal_quality, is_target)
+    llr = calibration.llr(measures, signal_quality)
+    return _Fit(space, calibration, cllr(llr[is_target], llr[~is_target]))
+
+
+def fit_backend(network: SpeakerNetwork, name: str, progress: Progress = no_progress) -> Backend:
+    impostors = _embed_cohort(network, name, part_of(progress, 0, 1 / 3))
+    trials = _embed_trials(network, name, part_of(progress, 1 / 3, 1))
+    spaces = [Space.fit(impostors, shrinkage=shrinkage) for shrinkage in _SHRINKAGES]
+    best = min((_calibrate(space, trials, checked_in=False) for space in spaces), key=lambda fit: fit.cllr)
+    if not best.cllr < _USELESS_CLLR:
         raise BadInput(f"{name} does not tell voices apart, so it is not a speaker model that AVA can use.")
-    return Backend(network.taper, space, Calibrations(enrolled, _calibrate(space, trials, checked_in=True)[0]))
+    checked_in = _calibrate(best.space, trials, checked_in=True)
+    return Backend(network.taper, best.space, Calibrations(best.calibration, checked_in.calibration))

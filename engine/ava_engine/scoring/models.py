@@ -16,6 +16,7 @@ from ava_engine.scoring.background import Background
 from ava_engine.values import Floats
 
 _Value = TypeVar("_Value")
+_ENROLLMENT_RECIPE = b"clustered voiceprints"
 
 
 def read_model(path: Path, kind: type[_Value]) -> _Value:
@@ -48,10 +49,9 @@ class Models:
 
     @cached_property
     def id(self) -> str:
-        """Changes whenever a stored `Voice` would no longer fit."""
-        return hashlib.sha256(self.background.hmm.means.tobytes() + self.backend.space.centre.tobytes()).hexdigest()[
-            :16
-        ]
+        """Names the UBM, the embedding space and the way of enrolling. A `Voice` made with others is retrained."""
+        parts = self.background.hmm.means.tobytes() + self.backend.space.centre.tobytes() + _ENROLLMENT_RECIPE
+        return hashlib.sha256(parts).hexdigest()[:16]
 
     def embed(self, windows: Windows) -> Floats:
         """[windows, dimensions], in the space where voices are compared."""

@@ -1,81 +1,55 @@
-"""The neural scorer: a window's cosine to the voiceprint, less what the cohort would score anyway."""
+"""The neural scorer: a window's cosine to the nearest voiceprint, less what the cohort would score anyway.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+A voice's `prints` are its voiceprints and, last, what anyone sounds like in its room. Without that row, everyone
+who sits at the owner's microphone would score a little like the owner.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ava_engine.embedding.network import SpeakerNetwork, unit
 from ava_engine.frontend.windows import Windows
 from ava_engine.scoring.measures import Measures
+from ava_engine.scoring.space import Space
+from ava_engine.scoring.voiceprints import blend, voiceprint, voiceprints
 from ava_engine.values import Floats
 
 CHECK_IN_WEIGHT = 0.66
-_NEAREST_SHARE = 0.04
-_WINDOW_CROWDING = 0.8
-_VOICE_CROWDING = 0.4
-_ROOM_WEIGHT = 0.5
+_WINDOW_COHORT_WEIGHT = 0.8
+_VOICE_COHORT_WEIGHT = 0.1
+_ROOM_WEIGHT = 0.4
 
 
-@dataclass(frozen=True)
-class Space:
-    """Where one network's embeddings are compared."""
-
-    centre: Floats
-    whitening: Floats
-    cohort: Floats
-    """[windows, dimensions], already projected."""
-
-    @classmethod
-    def fit(cls, cohort: Floats, *, shrinkage: float) -> "Space":
-        """Whitens the variation within a speaker, from [speakers, windows in various rooms, dimensions]."""
-        flat = cohort.reshape(-1, cohort.shape[2])
-        within = (cohort - cohort.mean(axis=1, keepdims=True)).reshape(flat.shape)
-        variances, axes = np.linalg.eigh(within.T @ within)
-        centre, whitening = flat.mean(axis=0), axes / np.sqrt(variances / (variances.mean() + 1e-12) + shrinkage)
-        return cls(centre, whitening, unit((flat - centre) @ whitening))
-
-    def project(self, embeddings: Floats) -> Floats:
-        return unit((embeddings - self.centre) @ self.whitening)
-
-    def crowding(self, vectors: Floats) -> Floats:
-        """The mean cosine to the nearest of the cohort. Ordinary voices, and noise, are close to everyone."""
-        nearest = int(_NEAREST_SHARE * len(self.cohort))
-        mean: Floats = np.partition(vectors @ self.cohort.T, -nearest, axis=1)[:, -nearest:].mean(axis=1)
-        return mean
-
-    def scoring(self, prints: Floats) -> Callable[[Floats], Floats]:
-        """For [voices, 2, dimensions] from `prints_of`: projected [windows, dimensions] -> [voices, windows]."""
-        voices, rooms = prints[:, 0], prints[:, 1]
-        directions, usual = voices - _ROOM_WEIGHT * rooms, _VOICE_CROWDING * self.crowding(unit(voices))[:, None]
-        return lambda projected: directions @ projected.T - usual - _WINDOW_CROWDING * self.crowding(projected)
+def enrolled_prints(own: Floats, others_in_room: Floats) -> Floats:
+    """From projected embeddings of the person, and of the cohort as it would sound in their room."""
+    return np.vstack([voiceprints(own), others_in_room.mean(axis=0)])
 
 
-def _dot(one: Floats, other: Floats) -> Floats:
-    product: Floats = (one * other).sum(axis=-1, keepdims=True)
-    return product
+def checked_in_prints(prints: Floats, own: Floats, others_in_room: Floats) -> Floats:
+    room = (1 - CHECK_IN_WEIGHT) * prints[-1] + CHECK_IN_WEIGHT * others_in_room.mean(axis=0)
+    return np.vstack([blend(prints[:-1], voiceprint(own), weight=CHECK_IN_WEIGHT), room])
 
 
-def prints_of(own: Floats, others_in_room: Floats) -> Floats:
-    """[..., 2, dimensions] from projected windows: the voiceprint, and what anyone sounds like in that room.
-
-    Without the second, everyone who sits at the owner's microphone scores a little like the owner.
-
-    The mean of a few windows is longer than that of many, by their own scatter. Its two halves share no
-    scatter, so scaling by their product makes a short enrollment score as high as a long one.
-    """
-    mean, half = own.mean(axis=-2), max(1, own.shape[-2] // 2)
-    shared = _dot(own[..., :half, :].mean(axis=-2), own[..., -half:, :].mean(axis=-2))
-    length = np.sqrt(np.maximum(shared, _dot(mean, mean) / 2) + 1e-12)
-    return np.stack([mean / length, others_in_room.mean(axis=-2)], axis=-2)
+def with_voiceprints(prints: Floats, more: Sequence[Floats]) -> Floats:
+    return np.vstack([prints[:-1], *more, prints[-1]])
 
 
-def blend(enrolled: Floats, today: Floats) -> Floats:
-    """The voiceprints count as of unit length, as `prints_of` means them to, and so does the result."""
-    prints = (1 - CHECK_IN_WEIGHT) * enrolled + CHECK_IN_WEIGHT * today
-    apart = 1 - np.minimum(_dot(enrolled[..., 0, :], today[..., 0, :]), 1)
-    prints[..., 0, :] /= np.sqrt(1 - 2 * CHECK_IN_WEIGHT * (1 - CHECK_IN_WEIGHT) * apart)
-    return prints
+class CosineScorer:
+    def __init__(self, space: Space, prints: Sequence[Floats]) -> None:
+        """`prints` has an entry for each voice."""
+        self._space = space
+        self._voiceprints = np.concatenate([own[:-1] for own in prints])
+        self._first_rows = np.cumsum([0, *(len(own) - 1 for own in prints[:-1])])
+        self._rooms = np.array([own[-1] for own in prints])
+        self._offsets = _VOICE_COHORT_WEIGHT * space.cohort_mean(unit(self._voiceprints))[:, None]
+
+    def measure(self, embeddings: Floats) -> Measures:
+        """Of projected [windows, dimensions]."""
+        similarities = np.maximum.reduceat(self._voiceprints @ embeddings.T - self._offsets, self._first_rows)
+        from_room = _ROOM_WEIGHT * self._rooms @ embeddings.T
+        from_cohort = _WINDOW_COHORT_WEIGHT * self._space.cohort_mean(embeddings)
+        return Measures((similarities - from_room - from_cohort)[:, :, None], embeddings, similarities)
 
 
 class NeuralScorer:
@@ -83,9 +57,7 @@ class NeuralScorer:
         self.stride = network.stride
         self._network = network
         self._space = space
-        self._prints = np.array(prints)
-        self._scores = space.scoring(self._prints)
+        self._cosines = CosineScorer(space, prints)
 
     def measure(self, windows: Windows) -> Measures:
-        embeddings = self._space.project(self._network.embed(windows))
-        return Measures(self._scores(embeddings)[:, :, None], embeddings, self._prints[:, 0] @ embeddings.T)
+        return self._cosines.measure(self._space.project(self._network.embed(windows)))

@@ -13,10 +13,10 @@ from ava_engine.scoring.calibration import Calibrations
 from ava_engine.scoring.hmm_scorer import HmmScorer, adapted_pair, refined_pair
 from ava_engine.scoring.measures import Measurer
 from ava_engine.scoring.models import Models, bundled
-from ava_engine.scoring.neural_scorer import NeuralScorer, blend, prints_of
+from ava_engine.scoring.neural_scorer import NeuralScorer, checked_in_prints, enrolled_prints
 from ava_engine.scoring.room import Room, through
 from ava_engine.scoring.voice import Voice
-from ava_engine.values import Flags, Floats, Progress, no_progress
+from ava_engine.values import Flags, Floats, Progress
 
 ROOM_SPEAKERS = 48
 _VOICEPRINT_WINDOWS = 240
@@ -37,16 +37,22 @@ class Scorer(Generic[_Model]):
     fusion_weight: float
 
 
-def _enroll_prints(models: Models, windows: Windows, room: Room, progress: Progress = no_progress) -> Floats:
-    progress("Making the voiceprint", 0)
-    # Neighbouring windows say nearly the same thing, so every third is enough.
-    own = windows.thin(min(_VOICEPRINT_WINDOWS, max(8, len(windows) // 3)))
-    others = cohort.clip_windows(through(cohort.impostors()[:ROOM_SPEAKERS], room), 1)
-    return prints_of(models.embed(own), models.embed(others))
+def voiceprint_sample(windows: Windows) -> Windows:
+    """Neighbouring windows say nearly the same thing, so every third is enough."""
+    return windows.thin(min(_VOICEPRINT_WINDOWS, max(8, len(windows) // 3)))
+
+
+def _cohort_in(room: Room) -> Windows:
+    return cohort.clip_windows(through(cohort.impostors()[:ROOM_SPEAKERS], room), per_clip=1)
+
+
+def _enroll_prints(models: Models, windows: Windows, room: Room, progress: Progress) -> Floats:
+    progress("Making the voiceprints", 0)
+    return enrolled_prints(models.embed(voiceprint_sample(windows)), models.embed(_cohort_in(room)))
 
 
 def _adapt_prints(models: Models, prints: Floats, windows: Windows, room: Room) -> Floats:
-    return blend(prints, _enroll_prints(models, windows, room))
+    return checked_in_prints(prints, models.embed(voiceprint_sample(windows)), models.embed(_cohort_in(room)))
 
 
 def _measure_prints(models: Models, voices: Sequence[Voice]) -> Measurer:
@@ -89,8 +95,8 @@ HMM = Scorer(
     calibrate=_calibrate_pairs,
     # Its cepstra span 7 kHz, so it has nothing to say of narrower audio.
     has_evidence=lambda windows: ~windows.is_narrowband(),
-    # What tells voices apart best within each calibration room. Fitted across rooms, it would be half as much.
-    fusion_weight=0.4,
+    # What tells voices apart best within each calibration room. Fitted across rooms, it would be far less.
+    fusion_weight=0.5,
 )
 SCORERS: dict[str, Scorer[Any]] = {"neural": NEURAL, "hmm": HMM}
 FUSED = "fused"

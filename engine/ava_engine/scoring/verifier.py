@@ -19,6 +19,8 @@ class Embedding:
 
     vector: Floats
     """[dimensions], of unit length."""
+    llr: Floats
+    """[voices], from the scorer that made it."""
     similarity: Floats
     """[voices]: its cosine to each voice's nearest voiceprint."""
     llr_per_cosine: Floats
@@ -62,7 +64,9 @@ class Verifier:
             traces[name] = calibrations.llr(measures.values, signal_quality, self._is_checked_in)
             if measures.embeddings is not None and measures.similarities is not None:
                 slopes = calibrations.slope(signal_quality, self._is_checked_in)
-                embeddings = list(map(Embedding, measures.embeddings, measures.similarities.T, slopes.T))
+                embeddings = list(
+                    map(Embedding, measures.embeddings, traces[name].T, measures.similarities.T, slopes.T)
+                )
         if self._scorer == FUSED:
             evidence = {name: np.where(SCORERS[name].has_evidence(windows), llr, 0) for name, llr in traces.items()}
             fusion = bundled("calibration-fused", Calibrations)

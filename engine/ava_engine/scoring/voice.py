@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from ava_engine.hmm.mve import Pair
 from ava_engine.values import Floats
 
+EXPECTED_LLR = -1.5
+"""Low, since nothing is known of how the person sounds today."""
+EXPECTED_LLR_TODAY = 6.5
+"""After a check-in, or an enrollment on the same day and microphone."""
+
 
 @dataclass(frozen=True)
 class Voice:
     pair: Pair
     prints: Floats
-    """The voiceprint and the room's, from `neural_scorer.prints_of`."""
+    """The voiceprints, then the room's: see `neural_scorer`."""
     speech_s: float
     checked_in: bool = False
+    expected_llr: float = EXPECTED_LLR
+    """What the person is taken to score until they are heard, so that a stranger who speaks first is caught too."""

@@ -1,6 +1,7 @@
 """Enrolled people. A profile's record names its other files, so replacing the record commits them all."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ava_engine.enrollment.takes import Consent, Take
@@ -8,6 +9,7 @@ from ava_engine.errors import BadInput, Refused
 from ava_engine.names import name_key
 from ava_engine.scoring.voice import Voice
 from ava_engine.store.vault import Vault, new_id
+from ava_engine.values import Floats
 
 CHECK_IN_LASTS_S = 12 * 3600
 
@@ -23,10 +25,20 @@ class Profile:
     models: str = ""
     """Which models the voice was trained for."""
     revision: str = ""
+    enrolled_at: float = 0.0
+    """0 for a profile that was enrolled on another device."""
 
     @property
     def folder(self) -> str:
         return f"profiles/{self.id}"
+
+    @property
+    def learned_file(self) -> str:
+        return f"{self.folder}/learned.ava"
+
+    def is_fresh(self, now: float) -> bool:
+        """Enrolled so lately that the enrollment stands for a check-in."""
+        return 0 <= now - self.enrolled_at < CHECK_IN_LASTS_S
 
     def file(self, part: str) -> str:
         return f"{self.folder}/{self.revision}-{part}.ava"
@@ -37,6 +49,30 @@ class CheckIn:
     voice: Voice
     at: float
     microphone: str
+
+    @property
+    def has_lapsed(self) -> bool:
+        return not 0 <= time.time() - self.at < CHECK_IN_LASTS_S
+
+    def fits(self, microphone: str | None) -> bool:
+        """One made from a file, or used on one, has no microphone to compare."""
+        return not microphone or self.microphone in ("", microphone)
+
+
+@dataclass(frozen=True)
+class LearnedPrint:
+    id: str
+    at: float
+    microphone: str
+    source: str
+    voiceprint: Floats
+
+
+@dataclass(frozen=True)
+class Learned:
+    models: str
+    """A voiceprint means nothing to other models."""
+    prints: tuple[LearnedPrint, ...]
 
 
 @dataclass(frozen=True)
@@ -98,11 +134,13 @@ class Profiles:
         return current
 
     def commit(self, profile: Profile, takes: tuple[Take, ...], voice: Voice) -> Profile:
-        """Stores a new revision, which ends any check-in."""
+        """Stores a new revision, which ends any check-in. Other models or a new enrollment end what was learned."""
         with self._home.locked():
             if profile.revision:
                 current = self._current(profile)
                 profile = replace(profile, name=current.name, trusted=current.trusted)
+                if (profile.models, profile.enrolled_at) != (current.models, current.enrolled_at):
+                    self._home.remove(profile.learned_file)
             self.check_free(profile.name, but_for=profile.id)
             profile = replace(profile, revision=new_id())
             self._vault.write(profile.file("takes"), _Takes(takes))
@@ -135,13 +173,33 @@ class Profiles:
             self._home.remove(f"profiles/{profile_id}/profile.ava")
             self._home.remove(f"profiles/{profile_id}")
 
+    def _check_ins(self, profile: Profile) -> dict[str, CheckIn]:
+        """By file name. Each microphone has its own."""
+        with self._home.locked():
+            names = self._home.names(profile.file("check-in*"))
+            return {name: self._vault.require(name, CheckIn) for name in names}
+
+    def end_check_in(self, profile: Profile, microphone: str) -> None:
+        """Also clears away any that have lapsed."""
+        with self._home.locked():
+            for name, check_in in self._check_ins(profile).items():
+                if check_in.has_lapsed or check_in.microphone == microphone:
+                    self._home.remove(name)
+
     def save_check_in(self, profile: Profile, check_in: CheckIn) -> None:
         with self._home.locked():
-            self._vault.write(self._current(profile).file("check-in"), check_in)
+            self.end_check_in(self._current(profile), check_in.microphone)
+            self._vault.write(profile.file(f"check-in-{new_id()}"), check_in)
 
     def check_in(self, profile: Profile, microphone: str | None = None) -> CheckIn | None:
-        """The check-in, unless it has lapsed. One made from a file, or used on one, has no microphone to compare."""
-        found = self._vault.read(profile.file("check-in"), CheckIn)
-        if found is None or not 0 <= time.time() - found.at < CHECK_IN_LASTS_S:
-            return None
-        return None if microphone and found.microphone and microphone != found.microphone else found
+        """The latest that fits the microphone and has not lapsed."""
+        fitting = [one for one in self._check_ins(profile).values() if one.fits(microphone) and not one.has_lapsed]
+        return max(fitting, key=lambda one: one.at, default=None)
+
+    def learned(self, profile: Profile) -> tuple[LearnedPrint, ...]:
+        found = self._vault.read(profile.learned_file, Learned)
+        return found.prints if found and found.models == profile.models else ()
+
+    def save_learned(self, profile: Profile, prints: Sequence[LearnedPrint]) -> None:
+        with self._home.locked():
+            self._vault.write(self._current(profile).learned_file, Learned(profile.models, tuple(prints)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from ava_engine.arrays import pack, unpack
 from ava_engine.enrollment.takes import Consent, Take
 from ava_engine.errors import BadInput, Refused
-from ava_engine.runtime.people.enrolling import enroll
+from ava_engine.runtime.people.enrolling import restore
 from ava_engine.runtime.workspace import Access
 from ava_engine.store.home import write_atomically
 from ava_engine.store.profiles import Profile
@@ -46,4 +46,4 @@ def import_profile(
         found = unpack(_Exported, unseal(derive(password, salt), SUFFIX, sealed), str(path))
     except Damaged:
         raise Refused(f"The password is wrong, or {path} is damaged.") from None
-    return enroll(access, name or found.name, found.takes, found.consent, progress)
+    return restore(access, name or found.name, found.takes, found.consent, progress)

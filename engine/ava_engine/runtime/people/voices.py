@@ -1,5 +1,6 @@
 """Each profile's voice, kept fit for the models in use."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,9 +9,10 @@ from ava_engine.enrollment.takes import Take
 from ava_engine.errors import BadInput
 from ava_engine.pipeline import Pipeline
 from ava_engine.runtime.models.catalog import current_models
+from ava_engine.runtime.people.learning import with_learned
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import Models
-from ava_engine.scoring.voice import Voice
+from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
 from ava_engine.store.profiles import Profile
 from ava_engine.tracking.teams import owner_and_trusted
 from ava_engine.values import Progress, no_progress, part_of
@@ -59,11 +61,16 @@ def voices_of(
     checked_in: bool = True,
     microphone: str | None = None,
 ) -> dict[str, Voice]:
-    store, voices = workspace.profiles, {}
+    """With `checked_in` off, each is the enrollment alone: no check-in, and nothing learned since."""
+    store = workspace.profiles
+    voices = {}
     for stored in profiles:
         profile = retrained(workspace, models, stored, no_progress)
         today = store.check_in(profile, microphone) if checked_in else None
-        voices[profile.name] = today.voice if today else store.voice(profile)
+        voice = today.voice if today else store.voice(profile)
+        if checked_in and not today and microphone in profile.microphones and profile.is_fresh(time.time()):
+            voice = replace(voice, expected_llr=EXPECTED_LLR_TODAY)
+        voices[profile.name] = with_learned(workspace, profile, voice) if checked_in else voice
     return voices
 
 
