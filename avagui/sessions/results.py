@@ -25,7 +25,7 @@ class Results(QWidget):
         for place, (title, value, note) in enumerate(report.headlines(found.summary)):
             cards.addWidget(
                 card(column(label(tr(title), "muted"), label(value, "title"), label(note, "muted"), None, spacing=2)),
-                *divmod(place, 3),
+                *divmod(place, 4),
             )
         charts = []
         for name, svg in report.charts(found.summary).items():

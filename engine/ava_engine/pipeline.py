@@ -8,7 +8,7 @@ from ava_engine.scoring.scorers import FUSED
 from ava_engine.scoring.voice import Voice
 from ava_engine.tracking.decision import Decision
 from ava_engine.tracking.teams import Team, one_each
-from ava_engine.tracking.tracker import Member
+from ava_engine.tracking.todays_voice import Member
 from ava_engine.values import RATE_HZ, WINDOW_FRAMES, AudioBlock, Floats, Gap
 from ava_engine.window_scorer import Heard, Observation, WindowScorer
 
@@ -34,7 +34,9 @@ class Pipeline:
         self.window_scorer = WindowScorer(
             models, list(voices.values()), scorer=scorer, every_window=every_window, window_frames=window_frames
         )
-        self.members = [Member(name, row, voice.checked_in) for row, (name, voice) in enumerate(voices.items())]
+        self.members = [Member(name, row, voice.expected_llr) for row, (name, voice) in enumerate(voices.items())]
+        self.is_checked_in = next(iter(voices.values())).checked_in
+        """Of the first voice."""
         self._policy = policy
         self._team = trackers
         self.restart()
@@ -49,11 +51,6 @@ class Pipeline:
     def position(self) -> int:
         return self.window_scorer.position
 
-    @property
-    def is_checked_in(self) -> bool:
-        """Of the first voice."""
-        return self.members[0].is_checked_in
-
     def doubted_speech(self) -> Floats | None:
         """[windows, dimensions] embeddings of the speech that raised the first tracker's last cover or lock."""
         return self._trackers[0].doubted_speech()
@@ -61,17 +58,16 @@ class Pipeline:
     def reset_trackers(self) -> None:
         """For when the PIN has lifted a cover."""
         for tracker in self._trackers:
-            tracker.reset()
+            tracker.lift_cover()
 
     def push(self, item: AudioBlock | Gap) -> list[Event]:
         if isinstance(item, AudioBlock):
             return self._decide(*self.window_scorer.push(item))
-        events = self.finish()
-        end = self.position + item.length_samples
+        events = self._decide(*self.window_scorer.skip(item))
+        end = self.position
         # The audio before a gap that never filled a window went unjudged too.
         unheard_s = (end - self._decided_to) / RATE_HZ
         self._decided_to = end
-        self.window_scorer.restart(end)
         return [*events, *(tracker.miss(end, unheard_s, item.reason) for tracker in self._trackers)]
 
     def finish(self) -> list[Event]:

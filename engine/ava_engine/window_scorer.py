@@ -1,6 +1,6 @@
 """Audio in; an observation of the last second, every 100 ms, out. It remembers nothing of who has spoken."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from ava_engine.scoring.models import Models
 from ava_engine.scoring.scorers import FUSED
 from ava_engine.scoring.verifier import Scores, Verifier
 from ava_engine.scoring.voice import Voice
-from ava_engine.values import HOP_SAMPLES, STEP_FRAMES, WINDOW_FRAMES, AudioBlock, Floats, SetAside
+from ava_engine.values import HOP_SAMPLES, STEP_FRAMES, WINDOW_FRAMES, AudioBlock, Floats, Gap, SetAside
 
 _NOTICEABLE_RANGE_DB = 15
 """A window that swells this much holds some sound, and not the room's steady noise alone."""
@@ -75,6 +75,19 @@ class WindowScorer:
 
     def finish(self) -> tuple[Heard, list[Observation]]:
         return self._observe(self._analyser.finish())
+
+    def stream(self, items: Iterable[AudioBlock | Gap]) -> Iterator[tuple[Heard, list[Observation]]]:
+        """A whole recording, from the start."""
+        self.restart()
+        for item in items:
+            yield self.push(item) if isinstance(item, AudioBlock) else self.skip(item)
+        yield self.finish()
+
+    def skip(self, gap: Gap) -> tuple[Heard, list[Observation]]:
+        """Finishes the audio before the gap, and starts again after it."""
+        last = self.finish()
+        self.restart(self.position + gap.length_samples)
+        return last
 
     def _observe(self, found: Analysis) -> tuple[Heard, list[Observation]]:
         heard = Heard(self.position, found.frames)

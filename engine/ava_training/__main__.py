@@ -79,7 +79,7 @@ def main() -> None:
     elif step == "policy":
         from ava_training import presets
 
-        presets.build(presets.tell_stories(speech, arguments.corpora), models)
+        presets.build(speech.parent / "referee" / "office.py", models)
     elif step == "voices":
         from ava_training import voices
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -6,8 +8,12 @@ from sklearn.metrics import log_loss, roc_curve
 from ava_engine.evaluation import metrics
 from ava_engine.evaluation.labels import Label
 from ava_engine.evaluation.locks import Locks, replay
-from ava_engine.policy import PRESETS, Limits
+from ava_engine.policy import PRESETS
 from ava_engine.scoring.calibration import Calibration
+from ava_engine.scoring.verifier import Scores
+from ava_engine.tracking.todays_voice import Member
+from ava_engine.tracking.tracker import Tracker
+from ava_engine.window_scorer import Observation
 
 random = np.random.default_rng(0)
 TARGETS, IMPOSTORS = random.normal(4.5, 3, 40_000), random.normal(-4.5, 3, 90_000)  # These are their own LLRs.
@@ -43,11 +49,15 @@ def test_the_interval_is_as_wide_as_the_speakers_differ():
     assert np.ptp(unlike) > 5 * (high - low)
 
 
-def test_false_locks_and_delays_are_counted_by_turn():
-    llr = np.repeat([5.0, -5, 5, -5, 5, 5], [50, 12, 38, 50, 50, 50])
-    labels = [
-        Label(1600 * start, 1600 * end, who)
-        for start, end, who in ((0, 100, "A"), (100, 150, "B"), (150, 200, "A"), (200, 250, "B"))
-    ]
-    replay(PRESETS["balanced"], Limits(0, 2.9), labels, "A", 1600 * np.arange(1, 251) - 1, llr, locks := Locks())
-    assert (locks.owner_s, locks.false_locks, locks.delays_s) == (15, 1, [pytest.approx(0.6, abs=0.01), np.inf])
+def test_covers_locks_and_delays_are_counted_by_turn():
+    # The owner dips for 2 s and then for 12 s; one stranger scores low, and the next as high as the owner.
+    llr = np.repeat([8.0, -9, 8, -9, 8, -9, 8, 8], [50, 20, 50, 115, 65, 150, 50, 50])
+    turns = ((0, 300, "A"), (300, 450, "B"), (450, 500, "A"), (500, 550, "B"))
+    labels = [Label(1600 * start, 1600 * end, who) for start, end, who in turns]
+    observations = [Observation(1600 * step + 1599, Scores(np.array([one]), {})) for step, one in enumerate(llr)]
+    tracker = Tracker(replace(PRESETS["balanced"], hide_at=2.9), [Member("A", 0)])
+    replay(tracker, labels, "A", observations, locks := Locks())
+    assert (locks.owner_s, locks.false_covers, locks.false_locks) == (35, 3, 1)
+    # Evidence is clipped to 6 nats, so five steps pass 2.9.
+    assert locks.cover_delays_s == [pytest.approx(0.5, abs=0.01), np.inf]
+    assert locks.lock_delays_s == [pytest.approx(10.5, abs=0.01), np.inf]

@@ -1,19 +1,23 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import soundfile
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.signal import fftconvolve
+from scipy.signal import butter, fftconvolve, sosfilt
 
 from ava_engine.enrollment.train import check_in, train_voice
-from ava_engine.errors import Refused
+from ava_engine.errors import OtherVoice
+from ava_engine.frontend.analysis import speech_windows
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.frontend.windows import Windows
 from ava_engine.pipeline import Pipeline
 from ava_engine.policy import PRESETS
 from ava_engine.scoring.cohort import impostors
 from ava_engine.scoring.room import estimate_room
+from ava_engine.scoring.verifier import Verifier
 from ava_engine.tracking.teams import owner_and_trusted
 from ava_engine.values import RATE_HZ, AudioBlock, Gap, State
 from samples import SHARED, blocks, clip, hiss, needs_shared, seconds, takeover
@@ -32,6 +36,10 @@ def locked_at(decisions):
     return next((one.time_s for one in decisions if one.status.state is State.LOCKED), None)
 
 
+def hidden_at(decisions):
+    return next((one.time_s for one in decisions if one.status.state in (State.COVERED, State.LOCKED)), None)
+
+
 @settings(max_examples=12, deadline=None, derandomize=True)
 @given(st.sampled_from([16000, 44100]), st.lists(st.floats(0, 1), max_size=40))
 def test_any_split_into_blocks_gives_the_same_decisions(pipeline, rate_hz, cuts):
@@ -45,12 +53,14 @@ def test_any_split_into_blocks_gives_the_same_decisions(pipeline, rate_hz, cuts)
 
 
 @pytest.mark.parametrize("scorer", ["fused", "neural", "hmm"])
-def test_the_owner_stays_and_a_stranger_is_warned_then_locked(models, voice, scorer):
+def test_the_owner_stays_and_a_stranger_is_warned_covered_then_locked(models, voice, scorer):
     pipeline = Pipeline(models, {"Owner": voice}, PRESETS["balanced"], scorer=scorer)
-    assert locked_at(pipeline.run(blocks(clip("ljspeech", "talk")))) is None
-    decisions = list(pipeline.run(blocks(takeover(8))))
-    assert 8 < locked_at(decisions) < (19 if scorer == "hmm" else 13)
-    assert list(dict.fromkeys(one.status.state for one in decisions))[-2:] == [State.SUSPECT, State.LOCKED]
+    assert hidden_at(pipeline.run(blocks(clip("ljspeech", "talk")))) is None
+    decisions = list(pipeline.run(blocks(np.concatenate([takeover(8), np.zeros(5 * RATE_HZ, np.float32)]))))
+    assert 8 < hidden_at(decisions) < 13
+    assert locked_at(decisions) == pytest.approx(hidden_at(decisions) + 10)
+    states = list(dict.fromkeys(one.status.state for one in decisions))
+    assert states[-3:] == [State.SUSPECT, State.COVERED, State.LOCKED]
 
 
 def test_a_windows_llr_ignores_history_gain_and_other_profiles(models, voice, pipeline):
@@ -67,7 +77,7 @@ def test_a_windows_llr_ignores_history_gain_and_other_profiles(models, voice, pi
 def test_a_trusted_voice_is_named_and_does_not_lock(models, voice):
     voices = {"Owner": voice, "Guest": train_voice(models, [clip("john", "enroll")])}
     decisions = list(Pipeline(models, voices, PRESETS["balanced"], trackers=owner_and_trusted).run(blocks(takeover(4))))
-    assert locked_at(decisions) is None
+    assert hidden_at(decisions) is None
     assert (decisions[10].speaker, decisions[60].speaker) == ("Owner", "Guest")
 
 
@@ -81,12 +91,18 @@ def test_zeros_are_deaf_and_have_no_score(pipeline):
     assert {(one.llr, one.status.state) for one in decisions} == {(None, State.DEAF)}
 
 
-def test_a_check_in_adapts_to_the_owner_and_refuses_a_stranger(models, voice):
-    today = check_in(models, voice, seconds(clip("ljspeech", "talk"), 0, 6), "Owner")
-    later = blocks(seconds(clip("ljspeech", "talk"), 7, 15))
-    assert today.checked_in and np.nanmean(llrs(Pipeline(models, {"Owner": today}, PRESETS["strict"]).run(later))) > 2
-    with pytest.raises(Refused, match="does not sound like Owner"):
-        check_in(models, voice, seconds(clip("john", "talk"), 0, 6), "Owner")
+def test_a_check_in_adapts_to_the_day_and_refuses_a_stranger_who_does_not_insist(models, voice):
+    muffled = sosfilt(butter(2, 1200, fs=RATE_HZ, output="sos"), clip("ljspeech", "talk")).astype(np.float32)
+    muffled += hiss(len(muffled) / RATE_HZ + 1, 0.002)[: len(muffled)]
+    today = check_in(models, voice, seconds(muffled, 0, 6), "Owner")
+    unadapted = replace(voice, checked_in=True)  # The same calibration, so only the adaptation differs.
+    for scorer in ("neural", "hmm"):
+        before, after = Verifier(models, [unadapted, today], scorer).llr(speech_windows(seconds(muffled, 7, 13)))
+        assert after.mean() > before.mean() + 1
+    stranger = soxr.resample(seconds(clip("john", "talk"), 0, 6), RATE_HZ, 1.15 * RATE_HZ)  # A deep voice.
+    with pytest.raises(OtherVoice, match="does not sound like Owner"):
+        check_in(models, voice, stranger, "Owner")
+    assert check_in(models, voice, stranger, "Owner", insist=True).checked_in
 
 
 @pytest.mark.parametrize("frames", [50, 101, 201, 1001])

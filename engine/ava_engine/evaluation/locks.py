@@ -1,51 +1,80 @@
-"""What the lock policy would have done on a labelled recording."""
+"""What the tracker would have done on a labelled recording."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from ava_engine.evaluation.labels import Label
-from ava_engine.policy import Limits, Policy, Status, after_window
-from ava_engine.values import RATE_HZ, Floats, Ints, State
+from ava_engine.tracking.tracker import Tracker
+from ava_engine.values import RATE_HZ, State
+from ava_engine.window_scorer import Observation
+
+_HIDDEN = (State.COVERED, State.LOCKED)
 
 
 @dataclass
 class Locks:
     owner_s: float = 0.0
+    false_covers: int = 0
     false_locks: int = 0
-    delays_s: list[float] = field(default_factory=list)
-    """For each takeover; infinite where the lock never came."""
+    cover_delays_s: list[float] = field(default_factory=list)
+    """For each takeover, until the screen was covered or locked; infinite where it never was."""
+    lock_delays_s: list[float] = field(default_factory=list)
 
 
-def _turns(labels: Sequence[Label], owner: str) -> list[tuple[int, bool]]:
-    """The samples at which the floor passes to the owner (True) or to others (False)."""
-    turns: list[tuple[int, bool]] = []
+@dataclass(frozen=True)
+class _Turn:
+    start_sample: int
+    is_owners: bool
+    observations: Sequence[Observation]
+
+
+def _turns(labels: Sequence[Label], owner: str, observations: Sequence[Observation]) -> Iterator[_Turn]:
+    """Each passing of the floor to the owner or to others, from the owner's first turn on."""
+    starts: list[tuple[int, bool]] = []
     for label in sorted(labels):
-        if not turns or turns[-1][1] != (label.speaker == owner):
-            turns.append((label.start_sample, label.speaker == owner))
-    return turns
+        owner_had_floor = starts[-1][1] if starts else False
+        if (label.speaker == owner) != owner_had_floor:
+            starts.append((label.start_sample, not owner_had_floor))
+    ends = [observation.end_sample for observation in observations]
+    bounds = np.searchsorted(ends, [*(start for start, _ in starts), math.inf])
+    for (start, is_owners), (first, last) in zip(starts, pairwise(bounds), strict=True):
+        yield _Turn(start, is_owners, observations[first:last])
+
+
+def _replay_owner(tracker: Tracker, turn: _Turn, into: Locks) -> None:
+    tracker.reset()
+    for observation in turn.observations:
+        was_covered = tracker.status.state is State.COVERED
+        state = tracker.observe(observation).status.state
+        into.false_covers += state is State.COVERED and not was_covered
+        if state is State.LOCKED:
+            into.false_locks += 1
+            tracker.reset()
+
+
+def _replay_takeover(tracker: Tracker, turn: _Turn, into: Locks) -> None:
+    cover_delay_s = math.inf
+    lock_delay_s = math.inf
+    for observation in turn.observations:
+        state = tracker.observe(observation).status.state
+        elapsed_s = (observation.end_sample - turn.start_sample) / RATE_HZ
+        if state in _HIDDEN:
+            cover_delay_s = min(cover_delay_s, elapsed_s)
+        if state is State.LOCKED:
+            lock_delay_s = elapsed_s
+            break
+    into.cover_delays_s.append(cover_delay_s)
+    into.lock_delays_s.append(lock_delay_s)
 
 
 def replay(
-    policy: Policy, limits: Limits, labels: Sequence[Label], owner: str, ends: Ints, llr: Floats, into: Locks
+    tracker: Tracker, labels: Sequence[Label], owner: str, observations: Sequence[Observation], into: Locks
 ) -> None:
-    """The policy starts afresh at each turn of the owner's and after each false lock. `llr` is NaN without speech."""
-    turns = _turns(labels, owner)
+    """Evidence and guests are cleared at each owner's turn and each false lock, so that every takeover counts."""
     into.owner_s += sum(label.end_s - label.start_s for label in labels if label.speaker == owner)
-    bounds, status = np.searchsorted(ends, [*(start for start, _ in turns), np.inf]), Status()
-    for number, (start, is_owner) in enumerate(turns):
-        if is_owner:
-            status = Status()
-        elif number:
-            into.delays_s.append(math.inf)
-        else:
-            continue
-        for at in range(bounds[number], bounds[number + 1]):
-            status = after_window(policy, limits, status, None if math.isnan(llr[at]) else float(llr[at]))
-            if status.state is State.LOCKED and not is_owner:
-                into.delays_s[-1] = float(ends[at] - start) / RATE_HZ
-                break
-            if status.state is State.LOCKED:
-                into.false_locks, status = into.false_locks + 1, Status()
+    for turn in _turns(labels, owner, observations):
+        (_replay_owner if turn.is_owners else _replay_takeover)(tracker, turn, into)

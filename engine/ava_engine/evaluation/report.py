@@ -17,7 +17,7 @@ from ava_engine.evaluation.tally import Errors, Summary
 
 _DET_PERCENTS = (0.1, 0.5, 1, 2, 5, 10, 20, 40)
 _BINS_A_BAR = 10
-_probit = np.vectorize(NormalDist().inv_cdf)  # SciPy's would add 70 MB to the installers.
+_probit = np.vectorize(NormalDist().inv_cdf)
 
 
 def as_json(summary: Summary, manifest: Mapping[str, object]) -> str:
@@ -34,17 +34,19 @@ def headlines(summary: Summary) -> list[tuple[str, str, str]]:
     """(title, figure, note)"""
     all_, interval = summary.overall, summary.weer_interval
     spread = f"95% interval {interval[0]:.1f} to {interval[1]:.1f}" if interval else "too few speakers for an interval"
-    caught = (
-        f"median of {all_.takeovers}; {figure(all_.locked_within_5s, '%', 0)} within 5 s"
-        if all_.takeovers
-        else "no takeovers"
-    )
+    covered = f"median of {all_.takeovers}; {figure(all_.covered_within_5s, '%', 0)} within 5 s"
+    locked = f"median of {all_.takeovers}; {figure(all_.locked_within_5s, '%', 0)} within 5 s"
+    if not all_.takeovers:
+        covered = locked = "no takeovers"
+    hours = f"{all_.owner_hours:.2f} h"
     return [
         ("Window equal error rate", figure(all_.weer, "%", 2), spread),
-        ("Owner missed", figure(all_.missed, "%"), f"at the starting threshold, LLR\u00a0{summary.threshold:g}"),
+        ("Owner missed", figure(all_.missed, "%"), f"at the starting threshold, LLR\u00a0{summary.threshold:.1f}"),
         ("Impostor accepted", figure(all_.falsely_accepted, "%"), "at the same threshold"),
-        ("False locks per hour", figure(all_.false_locks_per_hour), f"{all_.false_locks} in {all_.owner_hours:.2f} h"),
-        ("Time to lock", figure(all_.median_seconds_to_lock, " s"), caught),
+        ("False covers per hour", figure(all_.false_covers_per_hour), f"{all_.false_covers} in {hours}"),
+        ("False locks per hour", figure(all_.false_locks_per_hour), f"{all_.false_locks} in {hours}"),
+        ("Time to cover", figure(all_.median_seconds_to_cover, " s"), covered),
+        ("Time to lock", figure(all_.median_seconds_to_lock, " s"), locked),
         ("Cllr", figure(summary.cllr, digits=3), f"minDCF {summary.min_dcf:.3f} at a prior of {metrics.TARGET_PRIOR}"),
     ]
 
@@ -93,7 +95,18 @@ def _row(cells: Iterable[str], tag: str = "td") -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
-SPEAKER_COLUMNS = ("Speaker", "Windows", "WEER", "Missed", "Accepted", "False locks", "Takeovers", "Time to lock")
+SPEAKER_COLUMNS = (
+    "Speaker",
+    "Windows",
+    "WEER",
+    "Missed",
+    "Accepted",
+    "False covers",
+    "False locks",
+    "Takeovers",
+    "Time to cover",
+    "Time to lock",
+)
 
 
 def speaker_cells(one: Errors) -> tuple[str, ...]:
@@ -102,8 +115,10 @@ def speaker_cells(one: Errors) -> tuple[str, ...]:
         one.name,
         f"{one.target_windows:,}",
         *rates,
+        str(one.false_covers),
         str(one.false_locks),
         str(one.takeovers),
+        figure(one.median_seconds_to_cover, " s"),
         figure(one.median_seconds_to_lock, " s"),
     )
 

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,35 +13,45 @@ from ava_engine.evaluation import metrics
 from ava_engine.evaluation.labels import CHANGE, Label, window_truth
 from ava_engine.evaluation.locks import Locks, replay
 from ava_engine.evaluation.reuse import envelope
-from ava_engine.pipeline import Heard, Pipeline
-from ava_engine.policy import Policy, Status, threshold_now
-from ava_engine.values import RATE_HZ, AudioBlock, Floats, Gap, Ints
+from ava_engine.pipeline import Pipeline
+from ava_engine.policy import Policy
+from ava_engine.tracking.todays_voice import Member, threshold_for
+from ava_engine.tracking.tracker import Tracker
+from ava_engine.values import RATE_HZ, STEP_S, AudioBlock, Floats, Gap, Ints
+from ava_engine.window_scorer import Observation
 
 
 @dataclass(frozen=True)
 class Scored:
-    ends: Ints
-    llr: Floats
-    """[profiles, windows], NaN without speech."""
+    members: Sequence[Member]
+    observations: Sequence[Observation]
     envelope: Floats
+
+    @cached_property
+    def ends(self) -> Ints:
+        return np.array([observation.end_sample for observation in self.observations], int)
+
+    @cached_property
+    def llr(self) -> Floats:
+        """[profiles, windows], NaN without speech."""
+        llr = np.full((len(self.members), len(self.observations)), np.nan, np.float32)
+        for window, observation in enumerate(self.observations):
+            if observation.scores is not None:
+                llr[:, window] = observation.scores.llr
+        return llr
 
 
 def score_recording(
     pipeline: Pipeline, items: Iterable[AudioBlock | Gap], on_seconds: Callable[[float], None]
 ) -> Scored:
-    ends, llr, levels, profiles = (
-        [np.empty(0, int)],
-        [np.empty(0, np.float32)],
-        [np.empty(0, np.float32)],
-        len(pipeline.members),
-    )
-    for events in pipeline.stream(items):
-        decisions = [event for event in events if not isinstance(event, Heard)]
-        levels += [envelope(event.frames) for event in events if isinstance(event, Heard)]
-        ends.append(np.array([decision.end_sample for decision in decisions[::profiles]], int))
-        llr.append(np.array([decision.llr for decision in decisions], np.float32))
-        on_seconds(len(ends[-1]) / 10)
-    return Scored(np.concatenate(ends), np.concatenate(llr).reshape(-1, profiles).T, np.concatenate(levels))
+    observations: list[Observation] = []
+    levels: list[Floats] = [np.empty(0, np.float32)]
+    for heard, found in pipeline.window_scorer.stream(items):
+        observations += found
+        if len(heard.frames):
+            levels.append(envelope(heard.frames))
+        on_seconds(len(found) * STEP_S)
+    return Scored(pipeline.members, observations, np.concatenate(levels))
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,12 @@ class Errors:
     false_locks: int
     owner_hours: float
     false_locks_per_hour: float | None
+    false_covers: int
+    false_covers_per_hour: float | None
     takeovers: int
+    median_seconds_to_cover: float | None
+    """Under Strict, which has no cover, to the lock."""
+    covered_within_5s: float | None
     median_seconds_to_lock: float | None
     locked_within_5s: float | None
 
@@ -77,6 +93,15 @@ class Summary:
     not_enrolled: list[str]
     targets: Ints
     impostors: Ints
+
+
+def _median(delays_s: Sequence[float]) -> float | None:
+    median_s = float(np.median(delays_s)) if delays_s else math.inf
+    return median_s if median_s < math.inf else None
+
+
+def _percent_within_5s(delays_s: Sequence[float]) -> float | None:
+    return 100 * float(np.mean(np.array(delays_s) <= 5)) if delays_s else None
 
 
 class Tally:
@@ -103,16 +128,16 @@ class Tally:
             for profile, llr in enumerate(scored.llr[:, turn][:, (truth[turn] == talker) & heard[turn]]):
                 if len(llr):
                     self._votes[profile == talker].append(metrics.majority_vote(llr))
-        for name, llr, locks in zip(self._profiles, scored.llr, self._locks, strict=True):
-            replay(self._policy, self._policy.enrolled, labels, name, scored.ends, llr, locks)
+        for member, locks in zip(scored.members, self._locks, strict=True):
+            replay(Tracker(self._policy, [member]), labels, member.name, scored.observations, locks)
 
     def _errors(self, name: str, targets: Ints, impostors: Ints, locks: Sequence[Locks]) -> Errors:
-        below, delays = (
-            threshold_now(self._policy.enrolled, Status()) > metrics.CENTRES,
-            [delay for one in locks for delay in one.delays_s],
-        )
-        hours, false_locks = sum(one.owner_s for one in locks) / 3600, sum(one.false_locks for one in locks)
-        median_s = float(np.median(delays)) if delays else math.inf
+        below = threshold_for(self._policy) > metrics.CENTRES
+        hours = sum(one.owner_s for one in locks) / 3600
+        false_locks = sum(one.false_locks for one in locks)
+        false_covers = sum(one.false_covers for one in locks)
+        cover_delays_s = [delay for one in locks for delay in one.cover_delays_s]
+        lock_delays_s = [delay for one in locks for delay in one.lock_delays_s]
         return Errors(
             name=name,
             target_windows=int(targets.sum()),
@@ -123,9 +148,13 @@ class Tally:
             false_locks=false_locks,
             owner_hours=hours,
             false_locks_per_hour=false_locks / hours if hours else None,
-            takeovers=len(delays),
-            median_seconds_to_lock=median_s if median_s < math.inf else None,
-            locked_within_5s=100 * float(np.mean(np.array(delays) <= 5)) if delays else None,
+            false_covers=false_covers,
+            false_covers_per_hour=false_covers / hours if hours else None,
+            takeovers=len(lock_delays_s),
+            median_seconds_to_cover=_median(cover_delays_s),
+            covered_within_5s=_percent_within_5s(cover_delays_s),
+            median_seconds_to_lock=_median(lock_delays_s),
+            locked_within_5s=_percent_within_5s(lock_delays_s),
         )
 
     def summary(self) -> Summary:
@@ -145,7 +174,7 @@ class Tally:
             weer_interval=metrics.weer_interval(counts),
             cllr=metrics.binned_cllr(targets, impostors),
             min_dcf=metrics.min_dcf(targets, impostors),
-            threshold=threshold_now(self._policy.enrolled, Status()),
+            threshold=threshold_for(self._policy),
             coverage=float(counts[0].sum() / self._labelled),
             change_windows=self._changes,
             turns=len(self._votes[True]),

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from ava_engine.policy import Policy
 from ava_engine.tracking.decision import Decision
-from ava_engine.tracking.tracker import Member, Tracker
+from ava_engine.tracking.todays_voice import Member
+from ava_engine.tracking.tracker import Tracker
 from ava_engine.values import State
 from ava_engine.window_scorer import Observation
 

@@ -1,61 +1,164 @@
 """Follows one profile through a stream of observations."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ava_engine import policy as rules
-from ava_engine.policy import Policy, Status
+from ava_engine.policy import Margins, Policy, Status
+from ava_engine.scoring.verifier import Scores
+from ava_engine.tracking.company import Company, Guest
 from ava_engine.tracking.decision import Decision
-from ava_engine.values import Floats
+from ava_engine.tracking.distance import DistanceGate
+from ava_engine.tracking.stranger import Stranger
+from ava_engine.tracking.todays_voice import Member, TodaysVoice
+from ava_engine.values import STEP_S, Floats, State
 from ava_engine.window_scorer import Observation
 
+_RECOGNITION_SLACK = 2.7
+"""The owner is recognised this far below the threshold: whatever raised a false cover may not have passed."""
+_RIVAL_SLACK = 3.0
+"""And this far below a stranger's or a guest's own print, which after a false cover is the owner's."""
+_LOWEST_RECOGNISED_LLR = -2.0
+_DOUBT = 0.4
+"""Nothing is learned above this suspicion."""
+_LEARNING_WEIGHT = 0.5
 
-@dataclass(frozen=True)
-class Member:
-    """A voice that the tracker allows."""
 
-    name: str
-    row: int
-    """Its place in each window's `Scores`."""
-    is_checked_in: bool = False
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """One window, held against the allowed voice that it is most like."""
+
+    voice: TodaysVoice
+    scores: Scores
+    bonus: float
+    threshold: float
+    margins: Margins
+    guest: Guest | None
 
 
 class Tracker:
     def __init__(self, policy: Policy, members: Sequence[Member]) -> None:
         """The first member is the owner, and the rest are trusted."""
         self._policy = policy
-        self._members = members
-        self._owner = members[0]
-        self._limits = policy.checked_in if self._owner.is_checked_in else policy.enrolled
-        self.status = Status()
-
-    def reset(self) -> None:
-        """Clears the evidence."""
+        self._voices = [TodaysVoice(member) for member in members]
+        self._owner = self._voices[0]
+        self._company = Company()
+        self._distance = DistanceGate()
+        self._stranger = Stranger()
+        self._last_hidden_by = Stranger()
         self.status = Status()
 
     def doubted_speech(self) -> Floats | None:
-        return None
+        """[windows, dimensions] embeddings of the speech that raised the last cover or lock."""
+        return self._last_hidden_by.speech()
+
+    def reset(self) -> None:
+        """Clears the evidence and the guests, and keeps today's voices."""
+        self._company.dismiss()
+        self._stranger = Stranger()
+        self.status = Status()
+
+    def lift_cover(self) -> None:
+        """The PIN does what the owner's voice would."""
+        self._admit_stranger()
+        self.status = Status(guest_left_s=self._company.left_s)
 
     def miss(self, end_sample: int, seconds: float, reason: str) -> Decision:
         """Time in which AVA could not hear."""
-        self.status = rules.after_fault(self.status, seconds, reason)
-        return self._unscored(end_sample)
+        self._advance(rules.after_fault(self.status, seconds, reason), seconds)
+        return Decision(end_sample, self._owner.member.name, self.status, self._owner.threshold(self._policy))
 
     def observe(self, observation: Observation) -> Decision:
         scores = observation.scores
         if scores is None:
-            if observation.is_blank:
-                self.status = rules.after_blank(self._policy, self._limits, self.status)
-            else:
-                self.status = rules.after_window(self._policy, self._limits, self.status, None)
-            return self._unscored(observation.end_sample)
-        member = max(self._members, key=lambda one: scores.llr[one.row])
-        is_trusted = member is not self._owner
-        llr = float(scores.llr[member.row])
-        threshold = rules.threshold_now(self._limits, self.status, is_guest=is_trusted)
-        self.status = rules.after_window(self._policy, self._limits, self.status, llr, is_guest=is_trusted)
-        traces = {name: float(trace[member.row]) for name, trace in scores.traces.items()}
-        return Decision(observation.end_sample, self._owner.name, self.status, threshold, llr, member.name, traces)
+            return self._observe_silence(observation)
+        if not all(math.isfinite(voice.profile_llr(scores)) for voice in self._voices):
+            return self.miss(observation.end_sample, STEP_S, "The scorer gave a result that is not a number.")
+        self._stranger.catch_up(observation.end_sample)
+        reading = self._read(scores)
+        if not self._policy.judges_every_voice:
+            observation = self._distance.judge(observation, is_allowed=reading.margins.is_recognised)
+        if observation.weight and self.status.state is not State.LOCKED:
+            self._weigh(observation, reading)
+        else:
+            self._advance(rules.after_silence(self._policy, self.status))
+        member = reading.voice.member
+        return Decision(
+            observation.end_sample,
+            self._owner.member.name,
+            self.status,
+            threshold=reading.threshold - reading.bonus,
+            llr=reading.voice.profile_llr(scores),
+            speaker=member.name,
+            traces={name: float(trace[member.row]) for name, trace in scores.traces.items()},
+            is_guest=reading.guest is not None and reading.margins.allowed > 0,
+            set_aside=observation.set_aside,
+        )
 
-    def _unscored(self, end_sample: int) -> Decision:
-        return Decision(end_sample, self._owner.name, self.status, rules.threshold_now(self._limits, self.status))
+    def _observe_silence(self, observation: Observation) -> Decision:
+        self._distance.judge(observation, is_allowed=False)
+        step = rules.after_blank if observation.is_blank else rules.after_silence
+        self._advance(step(self._policy, self.status))
+        threshold = self._owner.threshold(self._policy)
+        name = self._owner.member.name
+        return Decision(observation.end_sample, name, self.status, threshold, set_aside=observation.set_aside)
+
+    def _read(self, scores: Scores) -> _Reading:
+        bonuses = {voice: voice.bonus(scores) for voice in self._voices}
+        voice = max(bonuses, key=lambda one: one.profile_llr(scores) + bonuses[one])
+        bonus = bonuses[voice]
+        llr = voice.profile_llr(scores) + bonus
+        threshold = voice.threshold(self._policy, scores)
+        allowed = llr - threshold
+        owner = llr - max(threshold - _RECOGNITION_SLACK, _LOWEST_RECOGNISED_LLR)
+        guest = None
+        if scores.embedding is not None:
+            row = voice.member.row
+            if self.status.state is State.COVERED and self._stranger.print.speech_s:
+                owner = min(owner, bonus + _RIVAL_SLACK - self._stranger.print.advantage(scores.embedding, row))
+            if nearest := self._company.nearest(scores.embedding, row):
+                advantage = nearest[1]
+                owner = min(owner, bonus + _RIVAL_SLACK - advantage)
+                if advantage > bonus:
+                    guest = nearest[0]
+                    allowed = max(allowed, float(scores.embedding.llr[row]) + advantage - threshold)
+        is_recognised = guest is None and llr > max(threshold, 0)
+        return _Reading(voice, scores, bonus, threshold, Margins(allowed, owner, is_recognised), guest)
+
+    def _weigh(self, observation: Observation, reading: _Reading) -> None:
+        was_covered = self.status.state is State.COVERED
+        status = rules.after_speech(self._policy, self.status, reading.margins, observation.weight)
+        margin = reading.margins.owner if was_covered else reading.margins.allowed
+        if margin < 0 and reading.scores.embedding is not None:
+            self._stranger.hear(observation.end_sample, reading.scores.embedding)
+        if reading.guest is not None:
+            self._company.hear(reading.guest, observation.weight)
+        if status.recognition >= 1:
+            self._company.renew()
+        if status.state in (State.COVERED, State.LOCKED):
+            self._last_hidden_by = self._stranger
+        elif was_covered:
+            self._admit_stranger()
+        elif not status.suspicion:
+            self._stranger = Stranger()
+        if reading.guest is not None or status.suspicion > _DOUBT:
+            for voice in self._voices:
+                voice.doubt()
+        elif not observation.over_playback and observation.weight >= _LEARNING_WEIGHT:
+            self._learn(observation, reading)
+        self._advance(status)
+
+    def _learn(self, observation: Observation, reading: _Reading) -> None:
+        reading.voice.hear(reading.scores, reading.bonus)
+        if reading.margins.is_recognised:
+            self._distance.learn(observation)
+
+    def _admit_stranger(self) -> None:
+        self._company.admit(self._stranger.print)
+        self._stranger = Stranger()
+
+    def _advance(self, status: Status, seconds: float = STEP_S) -> None:
+        self._company.wait(seconds)
+        left_s = self._company.left_s
+        self.status = status if left_s == status.guest_left_s else replace(status, guest_left_s=left_s)

@@ -12,7 +12,8 @@ from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.stage.cast import Cast, Person, Role
 from ava_engine.runtime.stage.naming import SpeakerFilter
 from ava_engine.runtime.workspace import Workspace
-from ava_engine.tracking.tracker import Member, Tracker
+from ava_engine.tracking.todays_voice import Member
+from ava_engine.tracking.tracker import Tracker
 from ava_engine.values import AudioBlock, Gap, State
 from ava_engine.window_scorer import Observation
 

@@ -1,0 +1,86 @@
+"""How one allowed person sounds today, and how well they usually score."""
+
+from collections import deque
+from dataclasses import dataclass
+from statistics import fmean
+
+from ava_engine.policy import Policy
+from ava_engine.scoring.verifier import Scores
+from ava_engine.scoring.voice import EXPECTED_LLR
+from ava_engine.tracking.running_print import RunningPrint
+from ava_engine.values import STEP_S
+
+_THRESHOLD_AT_ZERO = -0.25
+_THRESHOLD_SLOPE = 0.48
+_LOWEST_THRESHOLD = -1.0
+_NATS_PER_QUALITY = 1.3
+"""Noise lowers everyone's scores, so a window noisier than the person's usual ones meets a lower threshold."""
+_EXPECTED_COUNTS_FOR_S = 0.3
+_USUAL_OVER_S = 25.0
+_PRINT_WEIGHT = 0.5
+_HALF_WEIGHT_AFTER_S = 3.0
+_GREATEST_BONUS = 4.0
+_LATE_STEPS = 20
+"""A window is learned 2 s late, by when a stranger would have raised doubt."""
+_ANCHOR_LLR = -1.5
+"""The print learns only from speech that the profile alone finds this likely, so it cannot be led away in steps."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """A voice that a tracker allows."""
+
+    name: str
+    row: int
+    """Its place in each window's `Scores`."""
+    expected_llr: float = EXPECTED_LLR
+
+
+def threshold_for(policy: Policy, usual_llr: float = EXPECTED_LLR, quality_lost: float = 0.0) -> float:
+    """It follows the person's own scores, because a room or microphone that flatters them flatters everyone."""
+    relative = _THRESHOLD_AT_ZERO + _THRESHOLD_SLOPE * usual_llr - _NATS_PER_QUALITY * quality_lost
+    return policy.threshold_offset + max(relative, _LOWEST_THRESHOLD)
+
+
+class TodaysVoice:
+    def __init__(self, member: Member) -> None:
+        self.member = member
+        self._usual_llr = member.expected_llr
+        self._usual_quality = 0.0
+        self._learned_s = 0.0
+        self._print = RunningPrint()
+        self._waiting: deque[tuple[Scores, float]] = deque()
+
+    def profile_llr(self, scores: Scores) -> float:
+        return float(scores.llr[self.member.row])
+
+    def bonus(self, scores: Scores) -> float:
+        """What today's voiceprint adds to the window's LLR, or takes from it."""
+        heard_s = self._print.speech_s
+        if scores.embedding is None or not heard_s:
+            return 0.0
+        weight = _PRINT_WEIGHT * heard_s / (heard_s + _HALF_WEIGHT_AFTER_S)
+        return min(weight * self._print.advantage(scores.embedding, self.member.row), _GREATEST_BONUS)
+
+    def threshold(self, policy: Policy, scores: Scores | None = None) -> float:
+        """For the LLR with its bonus."""
+        quality_lost = self._usual_quality - scores.quality if scores and self._learned_s else 0.0
+        return threshold_for(policy, self._usual_llr, quality_lost)
+
+    def hear(self, scores: Scores, bonus: float) -> None:
+        """A window of this person's speech that nothing has put in doubt so far."""
+        self._waiting.append((scores, bonus))
+        if len(self._waiting) <= _LATE_STEPS:
+            return
+        is_anchored = fmean(self.profile_llr(waiting) for waiting, _ in self._waiting) > _ANCHOR_LLR
+        oldest, oldest_bonus = self._waiting.popleft()
+        self._learned_s = min(self._learned_s + STEP_S, _USUAL_OVER_S)
+        surprise = self.profile_llr(oldest) + oldest_bonus - self._usual_llr
+        self._usual_llr += surprise * STEP_S / (self._learned_s + _EXPECTED_COUNTS_FOR_S)
+        self._usual_quality += (oldest.quality - self._usual_quality) * STEP_S / self._learned_s
+        if is_anchored and oldest.embedding is not None:
+            self._print.add(oldest.embedding)
+
+    def doubt(self) -> None:
+        """Drops the windows that are waiting to be learned."""
+        self._waiting.clear()
