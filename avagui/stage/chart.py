@@ -14,7 +14,7 @@ from ava_engine.runtime.stage.story import Mark, turns_in
 from ava_engine.values import BANDS, FRAMES_PER_S, RATE_HZ, STEP_S
 from avagui import theme
 from avagui.stage.style import colour_of, ink_on, scale_for, scaled
-from avagui.widgets.plots import as_picture, shades
+from avagui.widgets.plots import as_picture, spectrogram_shades
 from avagui.words import tr
 
 _SPAN_S = 24
@@ -84,8 +84,7 @@ class Chart(QWidget):
             self._paint_marks(painter, flags, scores)
 
     def _paint_sound(self, painter: QPainter, area: QRectF) -> None:
-        colours = theme.current.colours
-        pixels = shades(colours.window, colours.line, colours.accent, colours.text)[self._picture]
+        pixels = spectrogram_shades()[self._picture]
         image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB888)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image)

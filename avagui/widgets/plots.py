@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.frontend.logmel import CENTRES_HZ, EMPHASIS
@@ -20,10 +20,26 @@ from avagui.words import tr
 os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
 
 LLR_RANGE = 10
-_AXIS_WIDTH = 68
+FINE_ROWS = 3 * BANDS
+AXIS_WIDTH = 68
 _LABEL_SLACK_LLR = 0.3  # Laying out the axis for every small move would cost more than the plot.
 _DARKEST, _BRIGHTEST = 11.0, 26.0
 _TILT = (0.35 * np.log(EMPHASIS)).astype(np.float32)  # Undoes some pre-emphasis, or the voice's low harmonics vanish.
+
+_MAGMA = ("#000004", "#1c1044", "#4f127b", "#812581", "#b5367a", "#e55064", "#fb8761", "#fec287", "#fcfdbf")
+"""Even steps of Smith and van der Walt's colour map (CC0), whose lightness rises evenly."""
+_INK = ("#ffffff", "#cfe2ee", "#9ccadd", "#62aed0", "#3a8bc2", "#3164ad", "#30408f", "#261f63", "#100a2e")
+"""For a light background, with lightness that falls evenly."""
+
+
+_FINE_AT = np.linspace(0, BANDS - 1, FINE_ROWS)[:, None]
+_TO_FINE = np.maximum(0, 1 - np.abs(_FINE_AT - np.arange(BANDS))).astype(np.float32)
+
+
+def as_fine_picture(frames: Floats) -> NDArray[np.uint8]:
+    """[FINE_ROWS, frames], interpolated between the bands."""
+    picture: NDArray[np.uint8] = (_TO_FINE @ as_picture(frames)).round().astype(np.uint8)
+    return picture
 
 
 def as_picture(frames: Floats) -> NDArray[np.uint8]:
@@ -35,7 +51,8 @@ def as_picture(frames: Floats) -> NDArray[np.uint8]:
 
 
 def faint(colour: str, alpha: int = 60) -> QColor:
-    (made := QColor(colour)).setAlpha(alpha)
+    made = QColor(colour)
+    made.setAlpha(alpha)
     return made
 
 
@@ -51,6 +68,19 @@ def shades(*colours: str) -> NDArray[np.uint8]:
     return table
 
 
+def spectrogram_shades() -> NDArray[np.uint8]:
+    """Silence is the theme's background, and louder sound stands further from it."""
+    background = theme.current.colours.window
+    from_background = _MAGMA if QColor(background).lightnessF() < 0.5 else _INK
+    return shades(background, *from_background[1:])
+
+
+class _SmoothImage(pg.ImageItem):  # type: ignore[misc]
+    def paint(self, painter: QPainter, *others: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        super().paint(painter, *others)
+
+
 class Plots(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -58,7 +88,8 @@ class Plots(QWidget):
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.ci.setContentsMargins(0, 6, 16, 0)
-        self.setLayout(column(self.canvas))
+        self.rows = column(self.canvas, grow=self.canvas, spacing=4)
+        self.setLayout(self.rows)
         self._plots: list[Any] = []
         self._spectrograms: list[Any] = []
         self._threshold = pg.PlotCurveItem(connect="finite")
@@ -80,7 +111,7 @@ class Plots(QWidget):
         plot.hideAxis("bottom")
         plot.setYRange(*y_range, padding=0)
         plot.getAxis("left").setTicks([list(ticks.items())])
-        plot.getAxis("left").setWidth(_AXIS_WIDTH)
+        plot.getAxis("left").setWidth(AXIS_WIDTH)
         plot.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
         self.canvas.ci.layout.setRowStretchFactor(row, stretch)
         if height:
@@ -88,15 +119,18 @@ class Plots(QWidget):
         self._plots.append(plot)
         return plot
 
-    def add_image(self, plot: Any, *, is_spectrogram: bool = False) -> Any:
-        plot.addItem(image := pg.ImageItem(axisOrder="row-major"))
-        self._spectrograms += [image] * is_spectrogram
+    def add_image(self, plot: Any, *, is_spectrogram: bool = False, moves: bool = False) -> Any:
+        """Smoothing doubles the cost of a frame, so a spectrogram that `moves` must bring a fine picture instead."""
+        image = (_SmoothImage if is_spectrogram and not moves else pg.ImageItem)(axisOrder="row-major")
+        plot.addItem(image)
+        if is_spectrogram:
+            self._spectrograms.append(image)
         return image
 
-    def add_spectrogram(self, row: int, stretch: int) -> tuple[Any, Any]:
+    def add_spectrogram(self, row: int, stretch: int, *, moves: bool = False) -> tuple[Any, Any]:
         ticks = {float(np.searchsorted(CENTRES_HZ, 1000 * khz)): f"{khz} kHz" for khz in (0.3, 1, 2, 4)}
         plot = self.add_plot(row, (0, BANDS), ticks, stretch=stretch)
-        return plot, self.add_image(plot, is_spectrogram=True)
+        return plot, self.add_image(plot, is_spectrogram=True, moves=moves)
 
     def add_llr_plot(self, row: int, stretch: int) -> Any:
         plot = self.add_plot(row, (-LLR_RANGE, LLR_RANGE), {}, stretch=stretch)
@@ -109,7 +143,8 @@ class Plots(QWidget):
     def show_threshold(self, times_s: Floats, llr: Floats) -> None:
         """NaN where there is none. Its label stands beside the first that there is."""
         self._threshold.setData(times_s, llr)
-        if len(known := llr[np.isfinite(llr)]) and abs(known[0] - self._labelled_at) > _LABEL_SLACK_LLR:
+        known = llr[np.isfinite(llr)]
+        if len(known) and abs(known[0] - self._labelled_at) > _LABEL_SLACK_LLR:
             self._label_threshold(float(known[0]))
 
     def _label_threshold(self, llr: float) -> None:
@@ -120,10 +155,11 @@ class Plots(QWidget):
         colours = theme.current.colours
         self.canvas.setBackground(colours.card)
         self._threshold.setPen(pen(colours.muted))
-        (font := self.font()).setPixelSize(12)
+        font = self.font()
+        font.setPixelSize(12)
         for axis in (plot.getAxis(side) for plot in self._plots for side in ("left", "bottom")):
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
             axis.setTickFont(font)
         for image in self._spectrograms:
-            image.setLookupTable(shades(colours.window, colours.line, colours.accent, colours.text))
+            image.setLookupTable(spectrogram_shades())

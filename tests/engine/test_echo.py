@@ -112,6 +112,9 @@ def test_score_takes_the_playback_as_a_file(ava, workspace, tmp_path):
     status, out, _ = ava("score", heard, "--playback", playback, "--profile", "Owner")
     assert status == 0 and {row["state"] for row in rows(out)} == {"listening"}
     assert "speakers" in {row["set_aside"] for row in rows(out)}
-    for words, cause in (([heard, "--playback", "none.wav"], "none.wav"), ([heard, heard, "--playback", playback], "one")):
+    for words, cause in (
+        ([heard, "--playback", "none.wav"], "none.wav"),
+        ([heard, heard, "--playback", playback], "one"),
+    ):
         status, out, error = ava("score", *words, "--profile", "Owner")
         assert status and not out and cause in error

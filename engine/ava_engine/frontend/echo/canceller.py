@@ -51,15 +51,16 @@ class BlockCanceller:
         suppressed = self._suppressor.suppress(heard, self._subtractor)
         if not is_playing:
             return heard, 0
-        self._check_path()
+        is_nobody = self._suppressor.hears_nobody and not self._subtractor.hears_somebody
+        self._check_path(is_nobody=is_nobody)
         self._settling_for_s += BLOCK_S
-        kept = suppressed if self._suppressor.hears_nobody else rest
+        kept = suppressed if is_nobody else rest
         removed_db = max(0, round(10 * math.log10(power(heard) / power(kept))))
         return kept, 1 + removed_db + _SETTLING_DB * (self._settling_for_s < _SETTLING_S)
 
-    def _check_path(self) -> None:
+    def _check_path(self, *, is_nobody: bool) -> None:
         """A Kalman filter takes a moved volume slider for a talker. AEC3 knows better."""
-        is_lost = self._suppressor.hears_nobody and self._subtractor.kept_share > _LOST_SHARE
+        is_lost = is_nobody and self._subtractor.kept_share > _LOST_SHARE
         self._lost_s = self._lost_s + BLOCK_S if is_lost else 0.0
         if self._lost_s > _LOST_AFTER_S:
             self._subtractor.doubt()

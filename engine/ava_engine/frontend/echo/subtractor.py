@@ -13,6 +13,10 @@ _SAME_PATH_SAMPLES = (-80, 640)
 _GIVE_UP_SAMPLES = 4 * RATE_HZ
 _POWER_KEPT = 0.95
 _HELPS_BELOW = 0.8
+_PROVEN_BELOW = 0.05
+_SOMEBODY_SHARE = 0.3
+_UNRELATED_BELOW = 0.2
+"""A wrong path leaves a rest that correlates with the predicted echo. A talker does not."""
 
 
 def power(samples: Floats) -> float:
@@ -29,6 +33,8 @@ class Subtractor:
         self._unfound_samples = 0
         self._heard_power = 0.0
         self._rest_power = 0.0
+        self._echo_power = 0.0
+        self._is_proven = False
 
     @property
     def is_inaudible(self) -> bool:
@@ -40,7 +46,15 @@ class Subtractor:
         """How much of the microphone's power has lately been left."""
         return self._rest_power / (self._heard_power + 1e-14)
 
+    @property
+    def hears_somebody(self) -> bool:
+        """A path that has cancelled well still predicts the echo, and yet much is left."""
+        shared_power = (self._heard_power - self._rest_power - self._echo_power) / 2
+        is_unrelated = shared_power**2 < _UNRELATED_BELOW**2 * self._rest_power * self._echo_power
+        return self._is_proven and is_unrelated and self.kept_share > _SOMEBODY_SHARE
+
     def doubt(self) -> None:
+        self._is_proven = False
         if self.path:
             self.path.doubt(self._power_gain())
 
@@ -51,6 +65,8 @@ class Subtractor:
         rest = self.path.subtract(heard, self.played) if self.path else heard
         self._heard_power += (1 - _POWER_KEPT) * (power(heard) - self._heard_power)
         self._rest_power += (1 - _POWER_KEPT) * (power(rest) - self._rest_power)
+        self._echo_power += (1 - _POWER_KEPT) * (power(heard - rest) - self._echo_power)
+        self._is_proven |= self.kept_share < _PROVEN_BELOW
         self._samples += BLOCK_SAMPLES
         if is_playing and self._samples % SPAN_SAMPLES == 0:
             self._search()
@@ -69,6 +85,7 @@ class Subtractor:
             return
         earliest, latest = _SAME_PATH_SAMPLES
         if self.path is None or not earliest <= delay - self.path.delay_samples <= latest:
+            self._is_proven = False
             self.path = self._caught_up(EchoPath(delay, self._power_gain()))
 
     def _caught_up(self, path: EchoPath) -> EchoPath:
