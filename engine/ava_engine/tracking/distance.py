@@ -101,7 +101,7 @@ class DistanceGate:
 
     def _floor_db(self) -> Floats | None:
         floors = [floor for floor in self._floors if floor is not None]
-        return np.min(floors, axis=0) if len(floors) == len(self._floors) else None
+        return np.min(floors, axis=0) if floors and len(floors) == len(self._floors) else None
 
     def _at_owners_gain(self, fainter_db: float, *, has_more_echo: bool) -> float:
         """A change of gain moves the noise floor with the voice. So does a fan, so the echo must bear it out."""
