@@ -38,7 +38,7 @@ class Observation:
     weight: float = 1.0
     """How much of its evidence counts, from 0 to 1."""
     over_playback: bool = False
-    """Heard while the device was playing, so nothing is learned from it."""
+    """Heard while the device was playing, so no voiceprint learns from it."""
     set_aside: SetAside | None = None
     """Why there was a sound and yet no evidence."""
     acoustics: Acoustics | None = None

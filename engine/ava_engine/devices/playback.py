@@ -113,7 +113,7 @@ class PlaybackCapture:
     def _relay(self, process: AudioProcess, mixer: PlaybackMixer, stop: threading.Event) -> None:
         while not stop.is_set():
             kind, content = process.receive(_TICK_S) or ("nothing", None)
-            if kind == "played":
+            if kind == "played" and content:
                 mixer.played.append(content)
             elif kind == "opened" and not stop.is_set():
                 self.is_open = True

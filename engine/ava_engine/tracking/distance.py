@@ -73,7 +73,7 @@ class DistanceGate:
     def learn(self, observation: Observation) -> None:
         """The window just judged is the owner's."""
         sound = observation.acoustics
-        if sound is None or observation.over_playback:
+        if sound is None:
             return
         self._end_turn()
         self._level.add(sound.level_db)

@@ -49,7 +49,7 @@ class TodaysVoice:
         self._usual_quality = 0.0
         self._learned_s = 0.0
         self._print = RunningPrint()
-        self._waiting: deque[tuple[Scores, float]] = deque()
+        self._waiting: deque[tuple[Scores, float, bool]] = deque()
 
     def profile_llr(self, scores: Scores) -> float:
         return float(scores.llr[self.member.row])
@@ -67,18 +67,21 @@ class TodaysVoice:
         quality_lost = self._usual_quality - scores.quality if scores and self._learned_s else 0.0
         return threshold_for(policy, self._usual_llr, quality_lost)
 
-    def hear(self, scores: Scores, bonus: float) -> None:
-        """A window of this person's speech that nothing has put in doubt so far."""
-        self._waiting.append((scores, bonus))
+    def hear(self, scores: Scores, bonus: float, *, over_playback: bool = False) -> None:
+        """A window of this person's speech that nothing has put in doubt so far.
+
+        Over playback only the threshold follows it, and the print learns nothing.
+        """
+        self._waiting.append((scores, bonus, over_playback))
         if len(self._waiting) <= _LATE_STEPS:
             return
-        is_anchored = fmean(self.profile_llr(waiting) for waiting, _ in self._waiting) > _ANCHOR_LLR
-        oldest, oldest_bonus = self._waiting.popleft()
+        is_anchored = fmean(self.profile_llr(waiting) for waiting, _, _ in self._waiting) > _ANCHOR_LLR
+        oldest, oldest_bonus, was_over_playback = self._waiting.popleft()
         self._learned_s = min(self._learned_s + STEP_S, _USUAL_OVER_S)
         surprise = self.profile_llr(oldest) + oldest_bonus - self._usual_llr
         self._usual_llr += surprise * STEP_S / (self._learned_s + _EXPECTED_COUNTS_FOR_S)
         self._usual_quality += (oldest.quality - self._usual_quality) * STEP_S / self._learned_s
-        if is_anchored and oldest.embedding is not None:
+        if is_anchored and not was_over_playback and oldest.embedding is not None:
             self._print.add(oldest.embedding)
 
     def doubt(self) -> None:

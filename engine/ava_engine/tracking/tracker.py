@@ -145,12 +145,12 @@ class Tracker:
         if reading.guest is not None or status.suspicion > _DOUBT:
             for voice in self._voices:
                 voice.doubt()
-        elif not observation.over_playback and observation.weight >= _LEARNING_WEIGHT:
+        elif observation.weight >= _LEARNING_WEIGHT:
             self._learn(observation, reading)
         self._advance(status)
 
     def _learn(self, observation: Observation, reading: _Reading) -> None:
-        reading.voice.hear(reading.scores, reading.bonus)
+        reading.voice.hear(reading.scores, reading.bonus, over_playback=observation.over_playback)
         if reading.margins.is_recognised:
             self._distance.learn(observation)
 

@@ -116,7 +116,7 @@ def _laugh(throat: Throat) -> list[Floats]:
 
 def _cough(throat: Throat) -> list[Floats]:
     random = throat.random
-    pieces = []
+    pieces: list[Floats] = []
     for _ in range(random.integers(1, 4)):
         length = _samples(random, 0.08, 0.3)
         blast = throat.voice(throat.glide(length, slope=-0.2), roughness=0.7, breathiness=between(random, 0.4, 5))
@@ -133,7 +133,7 @@ def _cleared_throat(throat: Throat) -> list[Floats]:
     throat.pitch_hz = between(random, 85, 260)
     if random.random() < 0.6:
         throat.closed_above_hz = between(random, 250, 1200)
-    pieces = []
+    pieces: list[Floats] = []
     for _ in range(random.integers(1, 4)):
         length = _samples(random, 0.1, 0.5)
         bend = throat.glide(length, slope=-0.1)
@@ -171,7 +171,7 @@ _KINDS: tuple[Callable[[Throat], list[Floats]], ...] = (
 def wordless_sound(random: np.random.Generator, speech: Floats) -> Floats:
     """As long as `speech`, and in its voice."""
     length = len(speech)
-    pieces = [np.zeros(_samples(random, 0.02, 0.8))]
+    pieces: list[Floats] = [np.zeros(_samples(random, 0.02, 0.8))]
     kind = _KINDS[random.integers(len(_KINDS))]
     while sum(map(len, pieces)) < length:
         pieces += [*kind(Throat(random, speech)), np.zeros(_samples(random, 0.05, 1.2))]

@@ -4,9 +4,14 @@ It only subtracts, so someone who speaks over the playback keeps their voice. A 
 between the two clocks, which would otherwise cost the filter about 10 dB.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ava_engine.values import RATE_HZ, Floats
+
+_Spectrum = NDArray[np.complexfloating[Any, Any]]
 
 BLOCK_SAMPLES = 320
 BLOCK_S = BLOCK_SAMPLES / RATE_HZ
@@ -31,7 +36,7 @@ class EchoPath:
         self._drift = 0.0
         """Samples a block."""
         self._played = np.zeros((_PARTITIONS, len(_RADIANS)), np.complex64)
-        self._response = np.zeros_like(self._played)
+        self._response: _Spectrum = np.zeros_like(self._played)
         self._error_power = np.zeros(len(_RADIANS), np.float32)
         self._uncertainty = np.zeros(self._played.shape, np.float32)
         self.doubt(power_gain)
@@ -60,7 +65,7 @@ class EchoPath:
         self._played[1:] = self._played[:-1]
         self._played[0] = np.fft.rfft(played[end - 2 * BLOCK_SAMPLES : end]) * fraction
 
-    def _learn(self, error: Floats, echo: Floats) -> None:
+    def _learn(self, error: _Spectrum, echo: _Spectrum) -> None:
         played_power = np.abs(self._played) ** 2
         self._error_power = _ERROR_KEPT * self._error_power + (1 - _ERROR_KEPT) * np.abs(error) ** 2
         expected_power = (played_power * self._uncertainty).sum(axis=0) / 2 + self._error_power + 1e-12
@@ -73,7 +78,7 @@ class EchoPath:
         self._uncertainty *= _STEADINESS * (1 - gain * played_power / 4)
         self._uncertainty += (1 - _STEADINESS) * np.abs(self._response) ** 2
 
-    def _follow_drift(self, change: Floats, echo: Floats, expected_power: Floats) -> None:
+    def _follow_drift(self, change: _Spectrum, echo: _Spectrum, expected_power: Floats) -> None:
         """The part of the filter's change that a longer delay would explain."""
         slope = -1j * _RADIANS * echo
         explained = ((change * slope.conj()).real / expected_power).sum()
