@@ -14,8 +14,9 @@ from ava_engine.runtime.live import Ended, LiveSession
 from ava_engine.values import Progress, no_progress
 
 _Result = TypeVar("_Result")
-_FRAME_MS = 32
-_HIDDEN_MS = 250
+_Event = TypeVar("_Event")
+FRAME_MS = 32
+HIDDEN_MS = 250
 _POLL_MS = 15
 _COLLECT_S = 2
 
@@ -81,33 +82,25 @@ class Job(QObject, Generic[_Result]):
             (done if succeeded else failed)(result)
 
 
-class SessionPoller(QObject):
+class SessionPoller(QObject, Generic[_Event]):
     """Drains one live session at a time, once a frame. After `stop`, nothing more is delivered from it."""
 
-    def __init__(self, parent: QObject, deliver: Callable[[list[object]], None]) -> None:
+    def __init__(self, parent: QObject, deliver: Callable[[list[_Event | Ended]], None]) -> None:
         super().__init__(parent)
-        self._deliver, self._is_displayed = deliver, True
-        self._running: list[LiveSession] = []
-        self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._deliver = deliver
+        self._running: list[LiveSession[_Event]] = []
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._drain)
         running = self._running
         self.destroyed.connect(lambda: running[0].stop() if running else None)
 
     @property
-    def session(self) -> LiveSession | None:
+    def session(self) -> LiveSession[_Event] | None:
         return self._running[0] if self._running else None
 
-    def set_displayed(self, is_displayed: bool) -> None:
-        """Out of sight, the decisions still come, a few at a time, which saves waking the processor."""
-        self._is_displayed = is_displayed
-        self._timer.setInterval(_FRAME_MS if is_displayed else _HIDDEN_MS)
-        if self.session:
-            self.session.source.is_displayed = is_displayed
-
-    def start(self, session: LiveSession) -> None:
+    def start(self, session: LiveSession[_Event]) -> None:
         self.stop()
         self._running.append(session)
-        self.set_displayed(self._is_displayed)
         session.start()
         self._timer.start()
 

@@ -1,6 +1,8 @@
-"""AVA's icon: a shield with a voice in it."""
+"""AVA's icon, a shield with a voice in it, and its other symbols."""
 
-from PySide6.QtCore import QPointF, Qt
+from functools import cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPen, QPixmap
 
 _BLUE = "#0b62c4"
@@ -31,3 +33,34 @@ def shield(size: int, colour: str = _BLUE, *, struck: bool = False) -> QImage:
 
 def app_icon(colour: str = _BLUE, *, struck: bool = False) -> QIcon:
     return QIcon(QPixmap.fromImage(shield(256, colour, struck=struck)))
+
+
+def draw_padlock(painter: QPainter, place: QRectF, colour: QColor) -> None:
+    painter.save()
+    painter.translate(place.topLeft())
+    painter.scale(place.width() / 100, place.height() / 100)
+    shackle = QPainterPath(QPointF(28, 46))
+    shackle.arcTo(28, 6, 44, 44, 180, -180)
+    shackle.lineTo(72, 46)
+    painter.strokePath(shackle, QPen(colour, 11))
+    body = QPainterPath()
+    body.addRoundedRect(12, 44, 76, 56, 11, 11)
+    body.addRoundedRect(44, 60, 12, 24, 6, 6)
+    painter.fillPath(body, colour)
+    painter.restore()
+
+
+@cache
+def keyboard_icon() -> QIcon:
+    """In a grey that shows on light and dark."""
+    picture = QPixmap(96, 96)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor("#7d89a1"), 7, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+        painter.drawRoundedRect(5, 20, 86, 56, 10, 10)
+        for left in range(21, 80, 18):
+            painter.drawPoint(left, 35)
+            painter.drawPoint(left, 48)
+        painter.drawLine(30, 62, 66, 62)
+    return QIcon(picture)

@@ -1,14 +1,16 @@
 """What every page of one window shares: the workspace, the profiles, the PIN, jobs and notices."""
 
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.errors import BadInput, Cancelled, PasswordNeeded
 from ava_engine.runtime.live import explain
+from ava_engine.runtime.protection.controller import Controller
+from ava_engine.runtime.protection.events import Notice, StoreChanged
+from ava_engine.runtime.protection.stored import Stored
 from ava_engine.runtime.records import SHORTEST_PASSWORD, Profile, Settings
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.values import Progress
@@ -20,26 +22,59 @@ from avagui.widgets.pin import PinProof
 from avagui.words import tr
 
 _Result = TypeVar("_Result")
-_REMEMBERED_S = 120
+
+
+def bring_forward(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
 
 
 class Shell(QObject):
     changed = Signal()
     """The settings and profiles have been read again."""
     notice = Signal(str)
+    opening_changed = Signal()
 
     def __init__(self, window: QWidget, workspace: Workspace, pin_hint: str = "") -> None:
         super().__init__(window)
-        self.window, self.workspace, self.pin_hint = window, workspace, pin_hint
-        self.settings: Settings = workspace.settings
+        self.window = window
+        self.workspace = workspace
+        self.pin_hint = pin_hint
+        self.is_opening = False
+        self.needs_password = False
+        self.opening_error: Exception | None = None
+        self.controller = Controller(workspace)
+        self.controller.events.subscribe(StoreChanged, lambda event: self._keep(event.stored))
+        self.controller.events.subscribe(Notice, lambda notice: self.notice.emit(tr(notice.text)))
+        self.settings: Settings = self.controller.stored.settings
         self.profiles: list[Profile] = []
         self.damaged: dict[str, BadInput] = {}
-        self._proved_until = 0.0
-        self._reads_begun = self._read_in_use = 0
+        self.owner: Profile | None = None
 
-    @property
-    def owner(self) -> Profile | None:
-        return next((one for one in self.profiles if one.id == self.settings.owner), next(iter(self.profiles), None))
+    def _keep(self, stored: Stored) -> None:
+        if stored.settings.theme != self.settings.theme:
+            theme.apply(stored.settings.theme)
+        self.settings = stored.settings
+        self.profiles = stored.profiles
+        self.damaged = stored.damaged
+        self.owner = stored.owner
+        self.changed.emit()
+
+    def open_store(self, password: str | None = None) -> None:
+        """One that exists. `opening_changed` tells how it goes."""
+
+        def ended(error: Exception | None) -> None:
+            self.is_opening = False
+            self.opening_error = error
+            self.needs_password |= isinstance(error, PasswordNeeded)
+            self.controller.tick()
+            self.opening_changed.emit()
+
+        self.is_opening = True
+        self.opening_changed.emit()
+        Job(self, lambda _: self.controller.open(password), ended, ended)
 
     def fail(self, error: Exception) -> None:
         if not isinstance(error, Cancelled):
@@ -50,21 +85,11 @@ class Shell(QObject):
         Job(self, lambda _: work(), done, self.fail)
 
     def refresh(self, then: Callable[[], object] = lambda: None) -> None:
-        self._reads_begun = number = self._reads_begun + 1
-
-        def read() -> tuple[Settings, tuple[list[Profile], dict[str, BadInput]]]:
-            return self.workspace.settings, self.workspace.profiles.scan() if self.workspace.is_open else ([], {})
-
-        def keep(found: tuple[Settings, tuple[list[Profile], dict[str, BadInput]]]) -> None:
-            if number > self._read_in_use:  # An earlier read can finish later, and must not undo a change.
-                self._read_in_use, before = number, self.settings
-                self.settings, (self.profiles, self.damaged) = found
-                if self.settings.theme != before.theme:
-                    theme.apply(self.settings.theme)
-                self.changed.emit()
+        def read(_: Stored) -> None:
+            self.controller.tick()
             then()
 
-        self.run(read, keep)
+        self.run(self.controller.refresh, read)
 
     def with_store(self, then: Callable[[], object], password: str | None = None) -> None:
         """Makes the store if there is none yet. Where there is no keyring either, that needs a new password."""
@@ -90,29 +115,39 @@ class Shell(QObject):
             else:
                 self.fail(error)
 
-        Job(self, lambda _: self.workspace.open(password), lambda _: then(), failed)
+        Job(self, lambda _: self.controller.open(password), lambda _: then(), failed)
 
     def with_access(
         self, purpose: str, then: Callable[[Access], object], *, always_ask: bool = False, over: QWidget | None = None
     ) -> None:
-        """Asks for the PIN if there is one. While protection is off, one answer serves for two minutes."""
-        is_remembered = time.monotonic() < self._proved_until and not (self.settings.protecting or always_ask)
-        if is_remembered or not self.workspace.has_pin:
-            then(Access(self.workspace))
+        """Asks for the PIN, unless the controller says that there is no need."""
+        access = self.controller.access_without_asking()
+        if access and not (always_ask and self.workspace.has_pin):
+            then(access)
             return
-        sheet, proof = Sheet(over or self.window, purpose), PinProof(self.workspace)
+        if self.controller.status.hides_screens:
+            return
+        sheet = Sheet(over or self.window, purpose)
+        proof = PinProof(self.controller, tr("Enter your PIN to confirm that it is you."))
 
         def proved(access: Access) -> None:
-            self._proved_until = 0 if self.settings.protecting else time.monotonic() + _REMEMBERED_S
             sheet.accept()
             then(access)
 
         proof.proved.connect(proved)
         proof.pad.message.setText(self.pin_hint)
         sheet.rejected.connect(self.changed)  # Puts back a control that was changed in the hope of a PIN.
-        self.window.show()
+        bring_forward(sheet.window())
+        sheet.setMinimumWidth(400)
         sheet.present(proof)
         proof.pad.setFocus()
+
+    def with_fresh_access(self, purpose: str, then: Callable[[Access], object], held: Access | None = None) -> None:
+        """For what weakens protection. `held` serves if its PIN was given only a moment ago."""
+        if held and self.controller.is_fresh(held):
+            then(held)
+        else:
+            self.with_access(purpose, then, always_ask=True)
 
     def change(self, purpose: str, work: Callable[[Access], object], then: Callable[[], object] = lambda: None) -> None:
         """A quick change to the store, behind the PIN."""

@@ -5,7 +5,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ava_engine.assets import asset
 
@@ -18,38 +18,45 @@ class Colours:
     line: str
     text: str
     muted: str
+    faint: str
+    """For what is disabled."""
     accent: str
     on_accent: str
+    tint: str
     good: str
     warning: str
     bad: str
 
 
 LIGHT = Colours(
-    "#f2f4f9",
-    "#ffffff",
-    "#e9edf5",
-    "#d3d9e6",
-    "#18202f",
-    "#566074",
-    "#0b62c4",
-    "#ffffff",
-    "#007a5a",
-    "#9c5f00",
-    "#c03d00",
+    window="#f2f4f9",
+    card="#ffffff",
+    raised="#e3e8f2",
+    line="#d0d7e5",
+    text="#18202f",
+    muted="#566074",
+    faint="#9aa3b5",
+    accent="#0b62c4",
+    on_accent="#ffffff",
+    tint="#dceafb",
+    good="#007a5a",
+    warning="#9c5f00",
+    bad="#c03d00",
 )
 DARK = Colours(
-    "#0f131c",
-    "#191f2d",
-    "#262e41",
-    "#343e56",
-    "#edf1f9",
-    "#9da9c0",
-    "#62b0ff",
-    "#08111f",
-    "#35d0a0",
-    "#f5b83d",
-    "#ff8455",
+    window="#0f131c",
+    card="#191f2d",
+    raised="#262e41",
+    line="#343e56",
+    text="#edf1f9",
+    muted="#9da9c0",
+    faint="#566078",
+    accent="#62b0ff",
+    on_accent="#08111f",
+    tint="#16304f",
+    good="#35d0a0",
+    warning="#f5b83d",
+    bad="#ff8455",
 )
 
 
@@ -75,7 +82,20 @@ def apply(choice: str) -> None:
     if colours is current.colours and not is_first:
         return
     current.colours = colours
-    palette, role = QPalette(QColor(colours.raised), QColor(colours.window)), QPalette.ColorRole
+    application.setPalette(_palette(colours))
+    application.setStyleSheet(_style_sheet(colours))
+    current.changed.emit()
+
+
+def darken(widget: QWidget) -> None:
+    """For a screen that is dark in either theme."""
+    widget.setPalette(_palette(DARK))
+    widget.setStyleSheet(f"QLabel, QLineEdit, QPushButton {{ color: {DARK.text}; }}\n{_style_sheet(DARK)}")
+
+
+def _palette(colours: Colours) -> QPalette:
+    palette = QPalette(QColor(colours.raised), QColor(colours.window))
+    role = QPalette.ColorRole
     for roles, colour in (
         ((role.WindowText, role.Text, role.ButtonText), colours.text),
         ((role.Base,), colours.card),
@@ -85,7 +105,9 @@ def apply(choice: str) -> None:
     ):
         for one in roles:
             palette.setColor(one, QColor(colour))
-    application.setPalette(palette)
-    sheet = Template(asset("style", "app.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(colours), folder=asset("style").as_posix()))
-    current.changed.emit()
+    return palette
+
+
+def _style_sheet(colours: Colours) -> str:
+    template = Template(asset("style", "app.qss").read_text(encoding="utf-8"))
+    return template.substitute(asdict(colours), folder=asset("style").as_posix())

@@ -9,31 +9,32 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QButtonGroup, QStackedWidget, QSystemTrayIcon, QWidget
 
-from ava_engine.errors import PasswordNeeded
 from ava_engine.runtime import demo
+from ava_engine.runtime.protection.status import ProtectionState
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.values import Progress
-from avagui.bridge import Job, collect_garbage_on_this_thread
+from avagui.bridge import collect_garbage_on_this_thread
 from avagui.guard import Guard
+from avagui.live.demo import DemoScreen
+from avagui.live.offers import Offers
+from avagui.live.page import LivePage
 from avagui.sessions.page import SessionsPage
-from avagui.shell import Shell
+from avagui.shell import Shell, bring_forward
 from avagui.stage.window import Stage
 from avagui.tray import Tray
-from avagui.views.live import LivePage
 from avagui.views.passphrase import PassphrasePage
 from avagui.views.profiles import ProfilesPage
 from avagui.views.settings import SettingsPage
 from avagui.views.unlock import Unlock
 from avagui.views.welcome import Welcome
-from avagui.widgets.dialogs import Busy
 from avagui.widgets.kit import button, label, tell
 from avagui.widgets.layout import MARGIN, column, holding, row
 from avagui.wizard.wizard import Wizard
-from avagui.words import state_name, state_tone, tr
+from avagui.words import clock, state_name, state_tone, tr
 
 _Screen = TypeVar("_Screen", bound=QWidget)
 _NOTICE_MS = 8000
-_demos: set["MainWindow"] = set()
+_LANDSCAPE_SIZE = QSize(1120, 720)
 
 
 class MainWindow(QWidget):
@@ -45,17 +46,16 @@ class MainWindow(QWidget):
         self.setWindowTitle(
             tr("AVA demo, with synthetic voices") if is_demo else tr("AVA – Active Voice Authentication")
         )
-        self.resize(QApplication.primaryScreen().availableSize().boundedTo(QSize(1120, 720)))
         self.setMinimumSize(580, 540)
+        self._fit_screen()
+        self._is_demo = is_demo
+        self._may_close = False
+        self._was_muted = False
         self.shell = Shell(self, workspace, tr("The demo's PIN is {pin}.").format(pin=demo.PIN) if is_demo else "")
-        self.guard, self._is_demo, self._may_close = Guard(self.shell), is_demo, False
-        self.guard.watch.set_displayed(False)
+        self.guard = Guard(self.shell)
         self.tray: Tray | None = None
         if not is_demo and QSystemTrayIcon.isSystemTrayAvailable():
-            pause = partial(self.guard.pause, 60)
-            self.tray = Tray(
-                self, self.guard, {tr("Open AVA"): self.present, tr("Pause for an hour"): pause, tr("Quit"): self.quit}
-            )
+            self.tray = Tray(self, self.guard, self.present, self.quit)
         self._makers: dict[str, Callable[[], QWidget]] = {
             tr("Live"): self._first_page,
             tr("Passphrase"): lambda: PassphrasePage(self.shell, self.guard),
@@ -64,57 +64,69 @@ class MainWindow(QWidget):
             tr("Settings"): lambda: SettingsPage(self.shell, self.guard),
         }
         self.pages: dict[str, QWidget] = {}
-        self._tabs, self._stack, self._screens = QButtonGroup(self), QStackedWidget(), QStackedWidget()
-        for number, name in enumerate(self._makers):
-            (tab := button(name, partial(self.show_page, name), "tab")).setCheckable(True)
-            tab.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            self._tabs.addButton(tab, number)
-            QShortcut(f"Ctrl+{number + 1}", self, tab.click)
-        self._chip, self.notice = label(role="chip", wraps=False), label(role="notice")
-        self._screens.addWidget(
-            holding(column(row(*self._tabs.buttons(), None, self._chip, spacing=2), self._stack, grow=self._stack))
-        )
-        self.setLayout(layout := column(self._screens, self.notice, grow=self._screens))
-        layout.setContentsMargins(MARGIN, 12, MARGIN, MARGIN)
-        self.notice.hide()
-        self._notice_timer = QTimer(self, singleShot=True, interval=_NOTICE_MS)
-        self._notice_timer.timeout.connect(self.notice.hide)
+        self._lay_out()
         self.shell.notice.connect(self._notify)
         self.shell.changed.connect(self._follow_profiles)
+        self.shell.opening_changed.connect(self._follow_opening)
         self.guard.changed.connect(self._show_state)
         QShortcut("Ctrl+Q", self, self.quit)
         self._show_state()
+        self.shell.controller.begin()
         if workspace.exists:
-            self._open_store()
+            self.cover(Unlock(self.shell, lambda: self.shell.refresh(self.uncover)))
+            self.shell.open_store()
         else:
             self.show_page(tr("Live"))
+        self.shell.controller.tick()
 
-    def _open_store(self) -> None:
-        screen = self.cover(Unlock(self.shell.workspace))
+    def _fit_screen(self) -> None:
+        room = QApplication.primaryScreen().availableSize()
+        if room.height() > room.width() and room.width() < _LANDSCAPE_SIZE.width():  # A tablet, upright.
+            self.resize(room)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        else:
+            self.resize(room.boundedTo(_LANDSCAPE_SIZE))
 
-        def begin() -> None:
+    def _lay_out(self) -> None:
+        self._tabs = QButtonGroup(self)
+        for number, name in enumerate(self._makers):
+            tab = button(name, partial(self.show_page, name), "tab")
+            tab.setCheckable(True)
+            tab.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self._tabs.addButton(tab, number)
+            QShortcut(f"Ctrl+{number + 1}", self, tab.click)
+        self._chip = label(role="chip", wraps=False)
+        self._stack = QStackedWidget()
+        top = row(*self._tabs.buttons(), None, self._chip, spacing=2)
+        self._screens = QStackedWidget()
+        self._screens.addWidget(holding(column(top, Offers(self.shell, self.guard), self._stack, grow=self._stack)))
+        self.notice = label(role="notice")
+        self.notice.hide()
+        self._notice_timer = QTimer(self, singleShot=True, interval=_NOTICE_MS)
+        self._notice_timer.timeout.connect(self.notice.hide)
+        layout = column(self._screens, self.notice, grow=self._screens)
+        layout.setContentsMargins(MARGIN, 12, MARGIN, MARGIN)
+        self.setLayout(layout)
+
+    def _follow_opening(self) -> None:
+        if self.shell.opening_error is None and not self.shell.is_opening:
             self.uncover()
-            self.guard.restore()
-
-        def opened() -> None:
-            self.shell.refresh(begin)
-
-        def failed(error: Exception) -> None:
-            screen.ask(error)
-            if isinstance(error, PasswordNeeded) or self.shell.settings.protecting:
-                self.show()
-
-        screen.opened.connect(opened)
-        Job(screen, lambda _: self.shell.workspace.open(), lambda _: opened(), failed)
+        elif self.shell.opening_error and (self.shell.needs_password or self.shell.settings.protecting):
+            self.show()
 
     def _first_page(self) -> QWidget:
-        if self.shell.profiles:
+        if self._has_live_page:
             return LivePage(self.shell, self.guard, self.take_the_stage, is_demo=self._is_demo)
-        return Welcome(self.shell, self.enroll, open_demo, self.take_the_stage)
+        return Welcome(self.shell, self.enroll, self.watch_demo, self.take_the_stage)
+
+    @property
+    def _has_live_page(self) -> bool:
+        """Also with no readable profile, as long as there is protection to stop."""
+        return bool(self.shell.profiles) or self.shell.settings.protecting
 
     def _follow_profiles(self) -> None:
         first = self.pages.get(tr("Live"))
-        if first and isinstance(first, LivePage) != bool(self.shell.profiles):
+        if first and isinstance(first, LivePage) != self._has_live_page:
             self.pages.pop(tr("Live")).deleteLater()
             if self._stack.currentWidget() is first:
                 self.show_page(tr("Live"))
@@ -143,11 +155,25 @@ class MainWindow(QWidget):
         self.notice.setText(text)
         self.notice.show()
         self._notice_timer.start()
+        if self.tray and not self.isVisible():
+            self.tray.say("AVA", text)
 
     def _show_state(self) -> None:
-        state = self.guard.state if self.guard.is_on or self._is_demo else "off"
-        text = tr("Protecting") if state in ("listening", "owner") else state_name(state)
-        tell(self._chip, f"● {text}", "good" if state in ("listening", "owner") else state_tone(state))
+        status = self.guard.status
+        state = status.state if status.is_on or self._is_demo else ProtectionState.OFF
+        if state in (ProtectionState.LISTENING, ProtectionState.OWNER):
+            tell(self._chip, "● " + tr("Protecting"), "good")
+        elif state is ProtectionState.PAUSED and status.left_s:
+            tell(self._chip, "● " + tr("Paused {time}").format(time=clock(status.left_s)), "muted")
+        else:
+            tell(self._chip, "● " + state_name(state), state_tone(state))
+        is_muted = status.is_muted and status.is_listening
+        if is_muted and not self._was_muted and not (self.tray and self.tray.supportsMessages()):
+            self.present()  # Nothing else could offer the pause before the lock.
+        self._was_muted = is_muted
+
+    def watch_demo(self) -> None:
+        self.cover(DemoScreen()).finished.connect(self.uncover)
 
     def enroll(self) -> None:
         def begin(access: Access) -> None:
@@ -166,38 +192,34 @@ class MainWindow(QWidget):
         self.shell.with_access(tr("Enroll a voice"), begin)
 
     def take_the_stage(self) -> None:
-        def begin(access: Access) -> None:
+        def begin(access: Access | None) -> None:
             self.guard.hold(access)
             Stage(self.shell).closed.connect(self.guard.release)
 
         if self.guard.is_on:
             self.shell.with_access(tr("Pause protection to present"), begin)
         else:
-            begin(Access(self.shell.workspace))
+            begin(None)
 
     def present(self) -> None:
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_forward(self)
+
+    @property
+    def may_quit(self) -> bool:
+        return self._may_close or self._is_demo or self.shell.controller.may_quit
 
     def quit(self) -> None:
-        if self.guard.curtain and not self._is_demo:
-            return
-        if self.guard.is_on and self.shell.workspace.is_open:
-            self.shell.with_access(tr("Quit and stop protecting"), lambda _: self.leave())
-        else:
+        if self.may_quit:
             self.leave()
+        else:
+            self.shell.with_access(tr("Quit and stop protecting"), lambda _: self.leave())
 
     def leave(self) -> None:
         self._may_close = True
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        application = QApplication.instance()
-        is_logging_out = isinstance(application, QApplication) and application.isSavingSession()
-        is_guarding = self.guard.curtain or (self.guard.is_on and self.shell.workspace.is_open)
-        if self._may_close or is_logging_out or not is_guarding:
+        if self.may_quit:
             self.guard.shut_down()
             for page in self.pages.values():
                 page.close()
@@ -211,29 +233,22 @@ class MainWindow(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
-            self.guard.watch.set_displayed(event.type() == QEvent.Type.Show)
+            self.guard.set_displayed(event.type() == QEvent.Type.Show)
         elif event.type() == QEvent.Type.WindowActivate and self.shell.workspace.is_open:
-            self.shell.refresh()  # The command line may have changed something.
+            self.shell.refresh()  # The pages also show parts of the store that the controller does not follow.
         return super().event(event)
 
 
 def open_demo() -> MainWindow:
-    """A window of its own on a throwaway home."""
+    """`avagui --demo`: the whole app on a throwaway home, with a real curtain."""
     cleanup = ExitStack()
     window = MainWindow(cleanup.enter_context(demo.throwaway_workspace()), is_demo=True)
-    _demos.add(window)
     window.closed.connect(cleanup.close)
-    window.closed.connect(lambda: _demos.discard(window))
     window.show()
 
     def prepare(progress: Progress) -> None:
         demo.enroll_sample_voice(window.shell.workspace, progress)
         window.shell.workspace.access().set_pin(demo.PIN)
 
-    Busy(
-        window,
-        tr("Enrolling a synthetic voice"),
-        prepare,
-        lambda _: window.shell.refresh(lambda: window.guard.play(demo.handover())),
-    )
+    window.shell.busy(tr("Enrolling a synthetic voice"), prepare, lambda: window.guard.play(demo.handover()))
     return window

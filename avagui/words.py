@@ -3,11 +3,12 @@
 import gettext
 import time
 
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QDateTime, QLocale
 
 from ava_engine.assets import asset
+from avagui.translation import Translator
 
-tr = gettext.translation("ava", asset("locale"), [QLocale.system().name()], fallback=True).gettext
+tr = Translator(gettext.translation("ava", asset("locale"), [QLocale.system().name()], fallback=True))
 
 
 def state_name(state: str) -> str:
@@ -18,13 +19,30 @@ def state_name(state: str) -> str:
         "listening": tr("Listening"),
         "owner": tr("Voice recognised"),
         "suspect": tr("Someone else?"),
+        "covered": tr("Covered"),
         "locked": tr("Locked"),
+        "sealed": tr("Not protecting"),
+        "fault": tr("Not protecting"),
+        "asleep": tr("Resting"),
         "deaf": tr("Not protecting"),
     }[state]
 
 
 def moment(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def time_of_day(at: float) -> str:
+    has_am_and_pm = "a" in QLocale.system().timeFormat(QLocale.FormatType.ShortFormat).lower()
+    return QLocale.system().toString(QDateTime.fromSecsSinceEpoch(int(at)), "h:mm AP" if has_am_and_pm else "H:mm")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return tr("{seconds} s").format(seconds=round(seconds))
+    hours, minutes = divmod(round(seconds / 60), 60)
+    text = tr("{hours} h {minutes} min") if hours else tr("{minutes} min")
+    return text.format(hours=hours, minutes=minutes)
 
 
 def clock(seconds: float) -> str:
@@ -37,9 +55,15 @@ def spaced_digits(digits: list[str]) -> str:
 
 
 def state_tone(state: str) -> str:
-    return {"listening": "accent", "owner": "good", "suspect": "warning", "deaf": "bad", "locked": "bad"}.get(
-        state, "muted"
-    )
+    return {
+        "listening": "accent",
+        "owner": "good",
+        "suspect": "warning",
+        "covered": "warning",
+        "deaf": "bad",
+        "fault": "bad",
+        "locked": "bad",
+    }.get(state, "muted")
 
 
 def preset_names() -> dict[str, str]:

@@ -24,6 +24,8 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("HF_ENDPOINT", "http://127.0.0.1:0")  # Nothing can listen on port 0.
     monkeypatch.delenv("AVA_PIN", raising=False)
+    if "DESK_DIR" not in os.environ:
+        monkeypatch.setattr("ava_engine.devices.screen_lock.system_lockers", list)
 
 
 @pytest.fixture(scope="session")

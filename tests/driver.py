@@ -7,11 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
 from avagui import theme
+from avagui.lock.curtain import CurtainWindow
 from avagui.widgets.audio_input import AudioInput
+from avagui.widgets.keyboard import Keyboard
 from avagui.widgets.pin import PinPad
+from avagui.widgets.sheet import dismiss_all, open_sheets
 from avagui.window import MainWindow
 from samples import PIN, wav
 
@@ -47,13 +50,13 @@ def see(text, within_s=30):
 
 def top_sheet():
     """The sheet that is in front, or None."""
-    return QApplication.activeModalWidget()
+    sheets = [sheet for window in QApplication.topLevelWidgets() for sheet in open_sheets(window)]
+    return sheets[-1] if sheets else None
 
 
 def find(text):
-    modal = top_sheet()
     found = [one for one in visible(QAbstractButton) if one.text() == text and one.isEnabled()]
-    return next((one for one in found if not modal or one.window() is modal), None)
+    return min(found, key=lambda one: not isinstance(one.window(), CurtainWindow), default=None)
 
 
 def press(text):
@@ -68,8 +71,26 @@ def type_into(name, text):
     entry.setText(text)
 
 
+def tap_keys(name, text):
+    """Types on the field's on-screen keyboard."""
+
+    def tap(parent, said):
+        keys = [one for one in parent.findChildren(QAbstractButton) if said in (one.text(), one.accessibleName())]
+        QTest.mouseClick(keys[0], Qt.MouseButton.LeftButton)
+
+    entries = until(lambda: [one for one in visible(QLineEdit) if one.accessibleName() == name], what=name)
+    entry = min(entries, key=lambda one: not isinstance(one.window(), CurtainWindow))
+    tap(entry, "On-screen keyboard")
+    (keyboard,) = visible(Keyboard)
+    for letter in text:
+        if letter.isupper():
+            tap(keyboard, "Shift")
+        tap(keyboard, "Space" if letter == " " else letter)
+    assert entry.text() == text
+
+
 def give_pin(pin=PIN):
-    pad = until(lambda: visible(PinPad), what="a PIN pad")[0]
+    pad = until(lambda: [pad for pad in visible(PinPad) if pad.isEnabled()], what="a PIN pad")[0]
     for key in (*pin, "OK"):
         QTest.mouseClick(
             next(one for one in pad.findChildren(QAbstractButton) if one.text() == key), Qt.MouseButton.LeftButton
@@ -104,8 +125,7 @@ def open_window(workspace):
 
 def close_everything():
     for window in [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow)]:
-        for dialog in window.findChildren(QDialog):
-            dialog.done(0)
+        dismiss_all(window)
         window.leave()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -135,7 +135,7 @@ class ProfilesPage(QWidget):
                 done = partial(self._shell.notice.emit, tr("Exported to {path}.").format(path=path))
                 self._shell.change(
                     tr("Export a profile"),
-                    lambda access: transfer.export_profile(access, profile, path, password),
+                    lambda access: transfer.export_profile(access, profile, path, password, overwrite=True),
                     done,
                 )
 

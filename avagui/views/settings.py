@@ -8,20 +8,20 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from ava_engine.assets import asset
 from ava_engine.devices.autostart import start_at_login, starts_at_login
-from ava_engine.devices.screen_lock import lock_screen, system_lockers
 from ava_engine.runtime.models.catalog import CUSTOM_BACKGROUND
 from ava_engine.runtime.models.changes import use_background
 from ava_engine.runtime.records import LockEvent
 from ava_engine.runtime.workspace import Access
 from avagui.guard import Guard
 from avagui.shell import Shell
+from avagui.views.lock_test import ask_to_test_lock
 from avagui.views.models import ModelList, change_models
-from avagui.widgets.dialogs import Sheet, ask
+from avagui.widgets.dialogs import Sheet
 from avagui.widgets.kit import button, check, choice, fill, label, named, offer, table
 from avagui.widgets.layout import card, column, form, narrow, row, scrolling
 from avagui.widgets.microphones import MicrophoneChoice
 from avagui.widgets.pin import NewPin
-from avagui.words import moment, preset_names, tr
+from avagui.words import duration, moment, preset_names, tr
 
 
 def _measured(preset: str) -> QWidget:
@@ -48,7 +48,10 @@ class SettingsPage(QWidget):
             tr("Lock on silence"), silences, lambda text: shell.change_settings(silence_limit_s=int(text))
         )
         self._silences = silences
-        self._curtain_only = button(tr("Use the curtain"), lambda: shell.change_settings(os_lock=False))
+        self._curtain_only = button(
+            tr("Use AVA's lock"), lambda: shell.change_settings(os_lock=False, lock_chosen=True)
+        )
+        self._pin = button("", self._set_pin)
         self._login = check(
             tr("Start AVA when I log in"),
             lambda wanted: shell.change(tr("Change settings"), lambda _: start_at_login(wanted)),
@@ -57,13 +60,13 @@ class SettingsPage(QWidget):
             lambda: shell.settings.microphone, lambda name: shell.change_settings(microphone=name)
         )
         self._themes = {"system": tr("Follow the system"), "light": tr("Light"), "dark": tr("Dark")}
-        self._theme = choice(tr("Appearance"), self._themes, lambda name: shell.change_settings(theme=name))
+        self._theme = choice(tr("Appearance"), self._themes, self._change_theme)
         self._background = choice(tr("Background model"), {}, self._change_background)
         locking = row(
-            button(tr("Test lock"), self._test_lock),
+            button(tr("Test lock"), lambda: ask_to_test_lock(shell)),
             self._curtain_only,
             button(tr("Lock history"), self._history),
-            button(tr("Set the PIN"), self._set_pin),
+            self._pin,
             None,
         )
         limits = tr(
@@ -107,7 +110,9 @@ class SettingsPage(QWidget):
         limit = str(settings.silence_limit_s)
         offer(
             self._silence,
-            {limit: f"{limit} s", **self._silences} if limit not in self._silences else self._silences,
+            {limit: duration(settings.silence_limit_s), **self._silences}
+            if limit not in self._silences
+            else self._silences,
             limit,
         )
         offer(self._theme, self._themes, settings.theme)
@@ -118,49 +123,41 @@ class SettingsPage(QWidget):
             | ({"custom": tr("Trained on your audio")} if self._shell.workspace.home.has(CUSTOM_BACKGROUND) else {}),
             settings.background,
         )
-        curtain = tr(
-            "A curtain covers the screen until the PIN is given. The system's own lock is stronger, "
-            "and takes over once a test confirms it."
-        )
-        self._lock_state.setText(
-            tr("AVA uses the system's own lock, and its curtain if that is not confirmed.")
-            if settings.os_lock
-            else curtain
-        )
-        self._curtain_only.setHidden(not settings.os_lock)
+        if settings.os_lock:
+            lock = tr("AVA uses the system's own lock. If that is ever not confirmed, AVA's lock screen stands in.")
+        elif settings.tries_system_lock:
+            lock = tr("AVA tries the system's own lock, and otherwise shows its lock screen. A test tells which works.")
+        else:
+            lock = tr(
+                "AVA's lock screen stays until the PIN is given. The system's own lock is stronger, "
+                "and takes over once a test confirms it."
+            )
+        self._lock_state.setText(lock)
+        self._curtain_only.setHidden(not settings.tries_system_lock)
+        self._pin.setText(tr("Change the PIN") if self._shell.workspace.has_pin else tr("Set the PIN"))
         self._login.setChecked(starts_at_login())
         self._microphone.show_current()
 
     def _change_background(self, name: str) -> None:
         change_models(self._shell, use_background, name)
 
-    def _test_lock(self) -> None:
-        def test(access: Access) -> None:
-            access.change_settings(os_lock=lock_screen(system_lockers()) is not None)
-
-        def report() -> None:
-            confirmed = tr("The system's lock was confirmed. AVA will use it.")
-            self._shell.notice.emit(
-                confirmed
-                if self._shell.settings.os_lock
-                else tr("The lock was not confirmed, so AVA will use its curtain.")
-            )
-
-        text = tr("This locks the device now. You will need your system password to get back in.")
-        ask(self, tr("Test lock"), text, tr("Lock now"), lambda: self._shell.change(tr("Test lock"), test, report))
+    def _change_theme(self, name: str) -> None:
+        self._shell.run(lambda: self._shell.workspace.change_theme(name), lambda _: self._shell.refresh())
 
     def _set_pin(self) -> None:
         def choose(access: Access) -> None:
-            sheet, new_pin = Sheet(self, tr("Set the PIN")), NewPin(access.set_pin)
+            sheet = Sheet(self, self._pin.text())
+            new_pin = NewPin(access.set_pin)
+            new_pin.finished.connect(self._shell.refresh)
             new_pin.finished.connect(sheet.accept)
             sheet.present(new_pin)
 
-        self._shell.with_store(lambda: self._shell.with_access(tr("Enter the present PIN"), choose, always_ask=True))
+        self._shell.with_store(lambda: self._shell.with_access(self._pin.text(), choose, always_ask=True))
 
     def _history(self) -> None:
         def show(events: tuple[LockEvent, ...]) -> None:
             listed = table(tr("Lock history"), (tr("When"), tr("Why"), tr("How")))
-            listed.setMinimumSize(520, 300)
+            listed.setMinimumSize(500, 300)
             fill(listed, [(moment(one.at), tr(one.reason), tr(one.action)) for one in events])
             listed.resizeRowsToContents()
             Sheet(self, tr("Lock history")).present(
@@ -173,5 +170,5 @@ class SettingsPage(QWidget):
     def _about(self) -> None:
         texts = [path.read_text(encoding="utf-8") for path in sorted(asset("licences").glob("*.txt"))]
         notices = named(QPlainTextEdit("\n\n".join(texts), readOnly=True), tr("Licences"))
-        notices.setMinimumSize(520, 360)
+        notices.setMinimumSize(500, 360)
         Sheet(self, tr("About and licences")).present(notices, dismiss=tr("Close"))

@@ -1,11 +1,11 @@
 """Dialogs. None blocks the event loop or is modal beyond its own window, so the curtain always works."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from ava_engine.audio.decode import SUFFIXES
 from ava_engine.errors import Cancelled
@@ -13,25 +13,12 @@ from ava_engine.runtime.live import explain
 from ava_engine.values import Progress
 from avagui.bridge import Job
 from avagui.widgets.kit import bar, button, label, tell
-from avagui.widgets.layout import Part, column, row
+from avagui.widgets.sheet import Sheet
 from avagui.words import tr
 
+__all__ = ["Busy", "Sheet", "ask", "audio_filter", "choose_path"]
+
 _Result = TypeVar("_Result")
-
-
-class Sheet(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"{title} – AVA")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(460)
-        self._title = label(title, "heading")
-
-    def present(self, *parts: Part, actions: Sequence[QWidget] = (), dismiss: str = "") -> None:
-        self.dismiss = button(dismiss or tr("Cancel"), self.reject)
-        self.setLayout(layout := column(self._title, *parts, row(None, self.dismiss, *actions)))
-        layout.setContentsMargins(20, 20, 20, 20)
-        self.open()
 
 
 def ask(
@@ -108,7 +95,7 @@ def choose_path(
     save_as: str = "",
     folder: bool = False,
 ) -> None:
-    dialog = QFileDialog(parent, title, "", kinds)
+    dialog = QFileDialog(parent.window(), title, "", kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from avagui.widgets.keyboard import Field
+
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 
@@ -70,8 +72,10 @@ def check(text: str, action: Callable[[bool], object] | None = None) -> QCheckBo
 
 
 def field(name: str, *, secret: bool = False) -> QLineEdit:
-    echo = QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal
-    return named(QLineEdit(placeholderText=name, echoMode=echo), name)
+    made = Field()
+    made.setPlaceholderText(name)
+    made.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
+    return named(made, name)
 
 
 def choice(name: str, options: Mapping[str, str], action: Callable[[str], object] | None = None) -> QComboBox:

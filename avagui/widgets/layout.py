@@ -99,3 +99,19 @@ class Beside(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         is_portrait = self.window().height() > self.window().width()
         self._box.setDirection(QBoxLayout.Direction.TopToBottom if is_portrait else QBoxLayout.Direction.LeftToRight)
+
+
+class Steps(QWidget):
+    """Shows one of its steps at a time, and takes only the room of that one."""
+
+    def __init__(self, *steps: QWidget) -> None:
+        super().__init__()
+        self._steps = steps
+        self.setLayout(column(*steps))
+        self.go_to(steps[0])
+
+    def go_to(self, chosen: QWidget) -> None:
+        for step in self._steps:
+            if step is not chosen:
+                step.hide()
+        chosen.show()

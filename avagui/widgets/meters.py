@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -12,6 +12,7 @@ from avagui import theme
 from avagui.words import tr
 
 _SWEEP_DEGREES = 260
+_WIDTH_TO_HEIGHT = 1.14
 _SMOOTHING = 0.35
 _HOLD_STEPS = 15
 _LEVEL_RANGE_DB = 60
@@ -24,56 +25,76 @@ class Dial(QWidget):
         super().__init__()
         self.setAccessibleName(tr("Confidence that the voice is recognised"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(130, 120)
+        self.setMinimumSize(130, 110)
         self.rest()
 
     def sizeHint(self) -> QSize:
         return QSize(240, 220)
 
     def rest(self) -> None:
-        self._llr: float | None = None
+        self._margin: float | None = None
         self._silent_steps = 0
         self.percent: int | None = None
         self.update()
 
     def follow(self, decision: Decision) -> None:
-        if decision.llr is None:
+        if decision.llr is None or decision.set_aside:
             self._silent_steps += 1
-            self._llr = self._llr if self._silent_steps < _HOLD_STEPS else None
+            if self._silent_steps >= _HOLD_STEPS:
+                self._margin = None
         else:
             self._silent_steps = 0
-            self._llr = decision.llr if self._llr is None else self._llr + _SMOOTHING * (decision.llr - self._llr)
-        if (percent := None if self._llr is None else min(99, round(100 * confidence(self._llr)))) != self.percent:
+            # Where the threshold has risen, because this microphone flatters everyone, so has the dial's middle.
+            margin = decision.llr - max(decision.threshold, 0.0)
+            self._margin = margin if self._margin is None else self._margin + _SMOOTHING * (margin - self._margin)
+        percent = None if self._margin is None else min(99, round(100 * confidence(self._margin)))
+        if percent != self.percent:
             self.percent = percent
             self.setAccessibleDescription(tr("No speech") if percent is None else f"{percent}%")
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, size = theme.current.colours, min(self.width(), self.height() * 1.14)
-        ring = QRectF(
-            (self.width() - 0.88 * size) / 2, (self.height() - size / 1.14) / 2 + 0.06 * size, 0.88 * size, 0.88 * size
-        )
+        colours = theme.current.colours
+        size = min(self.width(), self.height() * _WIDTH_TO_HEIGHT)
+        top = (self.height() - size / _WIDTH_TO_HEIGHT) / 2 + 0.06 * size
+        ring = QRectF((self.width() - 0.88 * size) / 2, top, 0.88 * size, 0.88 * size)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            percent = self.percent or 0
-            tone = colours.good if percent >= 50 else colours.warning if percent >= 20 else colours.bad
-            for colour, share in [
-                (colours.raised, 1.0),
-                *([] if self.percent is None else [(tone, max(percent, 1) / 100)]),
-            ]:
-                painter.setPen(QPen(QColor(colour), 0.085 * size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-                painter.drawArc(ring, (90 + _SWEEP_DEGREES // 2) * 16, round(-16 * _SWEEP_DEGREES * share))
-            figure = "–" if self.percent is None else f"{percent}%"
+            self._draw_arc(painter, ring, colours.raised, share=1.0)
+            if self.percent is None:
+                self._draw_resting_voice(painter, ring, colours.faint)
+            else:
+                tone = colours.good if self.percent >= 50 else colours.warning if self.percent >= 20 else colours.bad
+                self._draw_arc(painter, ring, tone, share=max(self.percent, 1) / 100)
+                figure_place = ring.translated(0, -0.03 * size)
+                self._write(painter, figure_place, f"{self.percent}%", colours.text, pixels=0.23 * size, is_bold=True)
             caption = tr("no speech") if self.percent is None else tr("confidence")
-            for text, colour, scale, drop in (
-                (figure, colours.text, 0.23, -0.03),
-                (caption, colours.muted, 0.075, 0.16),
-            ):
-                (font := QFont(self.font())).setPixelSize(max(11, round(scale * size)))
-                font.setBold(text is figure)
-                painter.setFont(font)
-                painter.setPen(QColor(colour))
-                painter.drawText(ring.translated(0, drop * size), Qt.AlignmentFlag.AlignCenter, text)
+            self._write(painter, ring.translated(0, 0.16 * size), caption, colours.muted, pixels=0.07 * size)
+
+    def _draw_arc(self, painter: QPainter, ring: QRectF, colour: str, *, share: float) -> None:
+        painter.setPen(_round_pen(colour, 0.097 * ring.width()))
+        painter.drawArc(ring, (90 + _SWEEP_DEGREES // 2) * 16, round(-16 * _SWEEP_DEGREES * share))
+
+    def _draw_resting_voice(self, painter: QPainter, ring: QRectF, colour: str) -> None:
+        unit = ring.width() / 100
+        painter.setPen(_round_pen(colour, 4 * unit))
+        for across, reach in zip(range(-16, 17, 8), (1.5, 5, 10, 4, 2), strict=True):
+            middle = ring.center() + QPointF(across * unit, -5 * unit)
+            painter.drawLine(middle - QPointF(0, reach * unit), middle + QPointF(0, reach * unit))
+
+    def _write(
+        self, painter: QPainter, place: QRectF, text: str, colour: str, *, pixels: float, is_bold: bool = False
+    ) -> None:
+        font = QFont(self.font())
+        font.setPixelSize(max(11, round(pixels)))
+        font.setBold(is_bold)
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _round_pen(colour: str, width: float) -> QPen:
+    return QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
 
 
 class LevelBar(QWidget):

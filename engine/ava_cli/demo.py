@@ -3,8 +3,6 @@ from argparse import ArgumentParser, Namespace
 
 from ava_cli import meter, terminal
 from ava_engine.runtime import demo
-from ava_engine.runtime.live import LiveSession
-from ava_engine.runtime.people.voices import guard_pipeline
 from ava_engine.values import State
 
 
@@ -20,9 +18,13 @@ def run(arguments: Namespace) -> int:
             profile = demo.enroll_sample_voice(workspace, progress)
         terminal.say(f"It now says new sentences. After {demo.TAKEOVER_S} s a second synthetic voice takes over.")
         source = demo.handover(speed=1 if sys.stdout.isatty() and not arguments.fast else 100)
-        last = meter.show(LiveSession(source, guard_pipeline(workspace, profile)), until_locked=True)
-    if not last or last.status.state is not State.LOCKED or last.time_s < demo.TAKEOVER_S:
+        shown = meter.Meter()
+        shown.run(workspace, profile, source)
+    delays_s = {state: at_s - demo.TAKEOVER_S for state, at_s in shown.first_s.items()}
+    if State.LOCKED not in delays_s or delays_s.get(State.COVERED, delays_s[State.LOCKED]) < 0:
         terminal.say("The lock did not follow the takeover; `ava doctor` checks the models.")
         return 1
-    print(f"Locked {last.time_s - demo.TAKEOVER_S:.1f} s after the takeover.")
+    if State.COVERED in delays_s:
+        print(f"Covered {delays_s[State.COVERED]:.1f} s after the takeover. The owner's voice would have lifted that.")
+    print(f"Locked {delays_s[State.LOCKED]:.1f} s after the takeover.")
     return 0

@@ -15,6 +15,7 @@ COMMANDS = {
     "check-in": "adapt a profile to today's voice and room",
     "score": "judge recordings, a CSV row every 100 ms",
     "listen": "show the live meter in the terminal",
+    "status": "say what the running app is doing",
     "phrase": "match recordings against spoken references of a phrase",
     "profiles": "list, rename, trust, export, import or delete profiles",
     "sessions": "list, import, export or delete labelled sessions",

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     named = {
         "rename": "give a profile another name",
         "delete": "erase a person's recordings, model and pass-phrase, and their part in sessions",
+        "owner": "make this the person whom protection listens for",
         "trust": "let this person speak without causing a lock",
         "distrust": "undo trust",
         "export": "write a profile to a file, under a password (asked for, or AVA_FILE_PASSWORD)",
@@ -25,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     parsers["rename"].add_argument("new_name", metavar="NEW_NAME")
     parsers["delete"].add_argument("--yes", action="store_true", help="do not ask first")
     parsers["export"].add_argument("file", metavar="FILE", type=Path)
+    parsers["export"].add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
     importing = actions.add_parser("import", help="read an exported profile")
     importing.add_argument("file", metavar="FILE", type=Path)
     importing.add_argument("--name", default="", help="store it under another name")
@@ -74,7 +76,10 @@ def run(arguments: Namespace) -> int:
     if arguments.action == "rename":
         roles.rename(access, profile, arguments.new_name)
     elif arguments.action == "export":
-        transfer.export_profile(access, profile, arguments.file, terminal.required_secret(*_FILE_PASSWORD, twice=True))
+        password = terminal.required_secret(*_FILE_PASSWORD, twice=True)
+        transfer.export_profile(access, profile, arguments.file, password, overwrite=arguments.overwrite)
+    elif arguments.action == "owner":
+        roles.make_owner(access, profile)
     else:
         roles.trust(access, profile, arguments.action == "trust")
     return 0

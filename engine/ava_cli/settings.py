@@ -26,6 +26,9 @@ def run(arguments: Namespace) -> None:
         return
     if name == "silence_limit_s" and not value.isdecimal():
         raise BadInput(f"“{value}” is not a whole number of seconds.")
+    if name == "theme":
+        workspace.change_theme(value)
+        return
     access = terminal.access(workspace)
     if name == "background":
         with terminal.progress_bar() as progress:

@@ -2,13 +2,18 @@
 
 import getpass
 import os
+import queue
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ava_engine.errors import BadInput, Cancelled, PasswordNeeded
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.values import Progress, no_progress
+
+_PIPE_WAIT_S = 2
+_LONGEST_ANSWER_BYTES = 256
 
 
 def say(message: str) -> None:
@@ -31,11 +36,36 @@ def required_secret(variable: str, what: str, *, twice: bool = False) -> str:
     return value
 
 
+def _piped_answer() -> str | None:
+    """The first line of a pipe or file; None if it holds nothing, or stays silent as a script's idle input does."""
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def read() -> None:
+        try:
+            # Unbuffered, because a thread that still waits in a buffered read would abort Python's exit.
+            lines.put(os.read(sys.stdin.fileno(), _LONGEST_ANSWER_BYTES))
+        except (OSError, ValueError):
+            lines.put(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        data = lines.get(timeout=_PIPE_WAIT_S)
+    except queue.Empty:
+        return None
+    return os.fsdecode(data).partition("\n")[0] if data else None
+
+
 def confirm(question: str, *, assumed: bool) -> None:
-    if not assumed and sys.stdin.isatty():
+    """Any answer but yes cancels, typed or piped. A script that gives no answer at all is not asked."""
+    if assumed:
+        return
+    if sys.stdin.isatty():
         print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise Cancelled
+        answer: str | None = sys.stdin.readline()
+    else:
+        answer = _piped_answer()
+    if answer is not None and answer.strip().lower() not in ("y", "yes"):
+        raise Cancelled
 
 
 def workspace(*, create: bool = False, open_store: bool = True) -> Workspace:

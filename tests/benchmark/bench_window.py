@@ -41,7 +41,7 @@ class Bench(QObject):
         self.access.set_pin(PIN)
         self.window = open_window(self.workspace)
         self.window.resize(1280, 800)
-        until(lambda: self.window.guard.armed)
+        until(lambda: self.window.guard.status.is_protecting)
 
     def count_paints(self):
         self.window.pages["Live"].timeline.canvas.viewport().installEventFilter(self)

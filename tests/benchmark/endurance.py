@@ -4,10 +4,9 @@ from bench_window import memory_mb
 from material import report, speech
 
 from ava_engine.devices.sources import Playback
-from ava_engine.runtime.live import LiveSession
-from ava_engine.runtime.protection.session import OwnerPipeline
 from ava_engine.values import RATE_HZ, AudioBlock
 from driver import pause
+from samples import PIN
 
 HOURS_PUSHED = 8
 
@@ -35,7 +34,9 @@ def run(bench, minutes):
         found.append(memory_mb())
     report(f"Memory while live: at first, and after each third of {minutes:g} minutes", listed(found))
     source = Torrent(talk)
-    guard.watch.start(LiveSession(source, OwnerPipeline(bench.workspace, bench.window.shell.owner, source)))
-    while guard.watch.session:
+    controller = bench.window.shell.controller
+    controller.stop(controller.prove(PIN))
+    guard.play(source)
+    while guard.status.is_playing:
         pause(1)
     report(f"Memory after each of {HOURS_PUSHED} hours of speech pushed through it", listed(source.memory_mb))

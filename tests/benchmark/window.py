@@ -51,7 +51,7 @@ def latency(bench):
             time.perf_counter() for event in events if isinstance(event, Heard) and event.frames.mean(axis=1).max() > 17
         )
 
-    window.guard.events.connect(note)
+    window.guard.listened.connect(note)
     with subprocess.Popen(
         ["pacat", "--rate=16000", "--channels=1", "--latency-msec=20"], stdin=subprocess.PIPE, bufsize=0
     ) as player:

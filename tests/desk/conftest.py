@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import driver
+from samples import PIN, hiss, wav
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +61,22 @@ def sound_server(desk, start, monkeypatch, tmp_path_factory):
         return server
 
     return run
+
+
+@pytest.fixture
+def protect(workspace, start, tmp_path):
+    """Opens the window with protection on, in a room with a faint hiss."""
+
+    def make_noise():
+        start("paplay", wav(tmp_path / "hiss.wav", hiss(60)))
+
+    def protect(**settings):
+        workspace.access().change_settings(protecting=True, **settings)
+        workspace.access().set_pin(PIN)
+        make_noise()
+        guard = driver.open_window(workspace).guard
+        driver.until(lambda: guard.status.state == "listening")
+        return guard
+
+    protect.make_noise = make_noise
+    return protect

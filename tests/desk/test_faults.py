@@ -14,29 +14,10 @@ from ava_engine.errors import Refused
 from ava_engine.pipeline import Decision, Heard
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import State
-from driver import give_pin, open_window, pause, press, see, speak, until
-from samples import PIN, clip, hiss, seconds, takeover, wav
+from driver import give_pin, pause, press, see, speak, until
+from samples import clip, seconds, takeover, wav
 
 LOGIND = "org.freedesktop.login1"
-
-
-@pytest.fixture
-def protect(workspace, start, tmp_path):
-    """Opens the window with protection on, in a room with a faint hiss."""
-
-    def make_noise():
-        start("paplay", wav(tmp_path / "hiss.wav", hiss(60)))
-
-    def protect(**settings):
-        workspace.access().change_settings(protecting=True, **settings)
-        workspace.access().set_pin(PIN)
-        make_noise()
-        guard = open_window(workspace).guard
-        until(lambda: guard.state == "listening")
-        return guard
-
-    protect.make_noise = make_noise
-    return protect
 
 
 def pactl(*words):
@@ -52,9 +33,20 @@ def test_a_mute_shows_at_once_and_locks_after_the_countdown(sound_server, protec
     until(lambda: guard.curtain, 12)
 
 
+@pytest.mark.parametrize("what", ["source", "source-output"])
+def test_a_volume_next_to_zero_counts_as_a_mute(sound_server, protect, what):
+    sound_server()
+    guard = protect()
+    streams = subprocess.run(["pactl", "list", "short", "source-outputs"], capture_output=True, text=True).stdout
+    own = [line.split()[0] for line in streams.splitlines() if "protocol-native" in line]
+    for target in own if what == "source-output" else ["microphone"]:
+        pactl(f"set-{what}-volume", target, "1%")
+    until(lambda: guard.status.is_muted and guard.status.left_s, 2)
+
+
 def test_out_of_sight_sound_comes_in_long_blocks_and_a_stranger_still_locks(protect):
     guard, events = protect(), []
-    guard.events.connect(events.extend)
+    guard.listened.connect(events.extend)
 
     def latest_block_frames():
         return next((len(event.frames) for event in reversed(events) if isinstance(event, Heard)), 0)
@@ -64,7 +56,7 @@ def test_out_of_sight_sound_comes_in_long_blocks_and_a_stranger_still_locks(prot
         until(lambda: (latest_block_frames() > 20) == is_long, 3)  # noqa: B023 - called within the turn
     guard.parent().window.hide()
     speak(takeover(4), until_then=lambda: guard.curtain)
-    assert guard.detail == "Someone else was speaking."
+    assert guard.status.reason == "Someone else was speaking."
     assert State.DEAF not in {event.status.state for event in events if isinstance(event, Decision)}
 
 
@@ -73,7 +65,7 @@ def test_a_dead_or_frozen_sound_server_shows_within_2_s_and_ava_recovers(sound_s
     server = sound_server()
     guard = protect()
     server.send_signal(blow)
-    until(lambda: guard.state == "deaf" and guard.is_counting_down, 2)
+    until(lambda: guard.status.state == "deaf" and guard.status.left_s, 2)
     started = time.monotonic()
     pause(2)
     assert time.monotonic() - started < 3, "the window hung"
@@ -82,16 +74,16 @@ def test_a_dead_or_frozen_sound_server_shows_within_2_s_and_ava_recovers(sound_s
         protect.make_noise()
     else:
         server.send_signal(signal.SIGCONT)
-    until(lambda: guard.state == "listening", 8)
-    speak(seconds(clip("ljspeech", "talk"), 0, 5), until_then=lambda: guard.state == "owner")
-    assert guard.state == "owner"
+    until(lambda: guard.status.state == "listening", 8)
+    speak(seconds(clip("ljspeech", "talk"), 0, 5), until_then=lambda: guard.status.state == "owner")
+    assert guard.status.state == "owner"
 
 
 def test_an_unplugged_microphone_that_becomes_a_playback_monitor_is_a_fault(sound_server, protect):
     sound_server()
     guard = protect()
     pactl("unload-module", "module-remap-source")
-    until(lambda: guard.state == "deaf" and guard.is_counting_down, 2)
+    until(lambda: guard.status.state == "deaf" and guard.status.left_s, 2)
     see("The microphone changed")
 
 
@@ -124,7 +116,7 @@ def is_i3lock_running(locker):
     return bool(subprocess.run(["pgrep", "-P", str(locker.pid), "i3lock"], capture_output=True).stdout)
 
 
-def test_the_real_lock_is_tested_used_and_followed_by_a_check_in(logind, start, protect, workspace):
+def test_the_real_lock_is_tested_and_used(logind, start, protect, workspace):
     def log_in():
         mock_logind("EmitSignal", "sssav", f"{LOGIND}.Session", "Unlock", "", [], path=logind)
         until(lambda: not LogindLocker().is_locked())
@@ -138,19 +130,18 @@ def test_the_real_lock_is_tested_used_and_followed_by_a_check_in(logind, start, 
     see("was confirmed")
     assert workspace.settings.os_lock and is_i3lock_running(locker)
     log_in()
-    until(lambda: guard.state == "listening")
-    speak(clip("john", "talk"), until_then=lambda: guard.curtain)
+    until(lambda: guard.status.state == "listening")
+    speak(clip("john", "talk"), until_then=lambda: guard.status.state == "locked")
     until(LogindLocker().is_locked)
     assert is_i3lock_running(locker)
     pause(0.5)
     log_in()
-    see("read these digits")
-    assert not guard.curtain and guard.is_listening
+    until(lambda: not guard.curtain and guard.status.is_protecting)
 
 
 def test_a_lock_request_that_does_nothing_leaves_the_curtain_and_says_so(logind, protect):
     mock_logind("AddMethod", "sssss", f"{LOGIND}.Session", "Lock", "", "", "", path=logind)
-    guard = protect(os_lock=True)
+    guard = protect(os_lock=True, preset="strict")
     speak(clip("john", "talk"), until_then=lambda: guard.curtain)
     see("lock was not confirmed")
     give_pin()

@@ -46,14 +46,13 @@ def test_enroll_speak_hand_over_lock_and_unlock(empty_workspace):
     see("Try it out", within_s=90)
     press("Continue")
     press("Start protecting")
-    press("Skip")
     states = set()
-    window.guard.changed.connect(lambda: states.add(window.guard.state))
-    until(lambda: window.guard.armed and window.guard.armed.microphone)
+    window.guard.changed.connect(lambda: states.add(window.guard.status.state))
+    until(lambda: window.guard.status.microphone)
     speak(seconds(later, 0, 15))
     assert "owner" in states and not window.guard.curtain
-    speak(seconds(stranger, 0, 15), until_then=lambda: window.guard.curtain)
-    cover = window.guard.curtain.covers[0]
+    speak(seconds(stranger, 0, 25), until_then=lambda: window.guard.status.state == "locked")
+    cover = window.guard.curtain.windows[0]
     until(lambda: cover.size() == QApplication.primaryScreen().size() and cover.isActiveWindow())
     assert "suspect" in states and not cover.close()
     speak(seconds(later, 15, 18))
@@ -64,7 +63,8 @@ def test_enroll_speak_hand_over_lock_and_unlock(empty_workspace):
     assert [event.reason for event in lock_history(empty_workspace.open())] == ["Someone else was speaking."]
 
 
-def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace):
+def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace, monkeypatch):
+    monkeypatch.setattr("ava_engine.runtime.people.enrolling.is_check_in_due", lambda *_: True)
     workspace.access().set_pin(PIN)
     window = open_window(workspace)
     press("Start protecting")
@@ -75,4 +75,4 @@ def test_the_check_in_passes_fresh_digits_and_not_a_replay(workspace):
     see("not the digits shown")
     until(lambda: dialog.audio_input.is_hearing)
     answer(digits("ljspeech", dialog.digits.text()))
-    until(lambda: window.guard.armed.checked_in)
+    until(lambda: window.guard.status.is_checked_in)

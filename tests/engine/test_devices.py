@@ -49,14 +49,25 @@ def test_macos_confirms_by_the_session_dictionary(obeys):
     assert bool(lock_screen([MacLocker(lambda path: library)], within_s=0.2)) == obeys
 
 
+def test_a_lock_state_that_cannot_be_read_is_not_taken_for_unlocked():
+    libraries = MagicMock()
+    libraries.wtsapi32.WTSQuerySessionInformationW.return_value = 0
+    libraries.CGSessionCopyCurrentDictionary.return_value = None
+    for locker in (WindowsLocker(libraries), MacLocker(lambda path: libraries)):
+        with pytest.raises(OSError, match="cannot be read"):
+            locker.is_locked()
+
+
 def test_a_locker_that_raises_gives_way_to_the_next():
     broken, working = MagicMock(), MagicMock()
     broken.request.side_effect = OSError
     assert lock_screen([broken, working]) is working
 
 
-@pytest.mark.parametrize(("muted", "volume", "expected"), [(0, 0.5, False), (1, 0.5, True), (0, 0.0, True)])
-def test_a_mute_or_a_volume_of_zero_counts_as_muted(muted, volume, expected):
+@pytest.mark.parametrize(
+    ("muted", "volume", "expected"), [(0, 0.5, False), (1, 0.5, True), (0, 0.0, True), (0, 0.01, True)]
+)
+def test_a_mute_or_a_volume_next_to_zero_counts_as_muted(muted, volume, expected):
     def get_property(audio_object, address, *arguments):
         values = {
             (1, b"dIn "): ctypes.c_uint32(77),

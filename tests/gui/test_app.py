@@ -32,15 +32,6 @@ from driver import (
 from samples import PASSWORD, PIN, clip, seconds, takeover, wav
 
 
-@pytest.fixture
-def protected(workspace):
-    workspace.access().change_settings(protecting=True)
-    workspace.recovery_code = workspace.access().set_pin(PIN)
-    window = open_window(workspace)
-    until(lambda: window.guard.state == "listening")
-    return window
-
-
 def test_without_a_keyring_a_password_is_chosen_and_then_asked_for_at_start(tmp_path, monkeypatch):
     monkeypatch.setattr("ava_engine.store.vault.secure_keyring", lambda: None)
     open_window(Workspace(tmp_path / "home"))
@@ -62,8 +53,8 @@ def test_without_a_keyring_a_password_is_chosen_and_then_asked_for_at_start(tmp_
 
 
 def test_a_lock_and_the_pin_delay_survive_a_restart_and_the_recovery_code_lifts_it(protected, workspace, room):
-    room.append(takeover(0))
-    until(lambda: protected.guard.curtain and workspace.settings.locked)
+    room.append(clip("john", "talk"))
+    until(lambda: protected.guard.status.state == "locked" and workspace.settings.locked)
     for _ in range(5):
         (pad := until(lambda: visible(PinPad))[0]).message.clear()
         give_pin("0000")
@@ -180,8 +171,8 @@ def test_a_check_in_lapses_while_protection_runs(workspace, voice):
     workspace.access().change_settings(protecting=True)
     workspace.access().set_pin(PIN)
     guard = open_window(workspace).guard
-    assert until(lambda: guard.armed).checked_in
-    until(lambda: not guard.armed.checked_in)
+    until(lambda: guard.status.is_checked_in)
+    until(lambda: guard.status.is_protecting and not guard.status.is_checked_in)
 
 
 def test_after_a_lock_the_owner_can_stop_protecting_without_racing_a_countdown(protected, room):
@@ -189,7 +180,7 @@ def test_after_a_lock_the_owner_can_stop_protecting_without_racing_a_countdown(p
     until(lambda: protected.guard.curtain)
     room.clear()
     give_pin()
-    press("Stop protecting")
+    press("Stop")
     until(lambda: find("Start protecting"))
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHe
 from avagui.sessions.recorder import Recorder
 from driver import find, give_pin, hand_over, open_window, pause, press, see, top_sheet, type_into, until, visible
 from enrolling import enroll_by_hand
-from samples import PIN, clip, seconds, takeover
+from samples import clip, seconds
 
 LOOKS = {"light-landscape": ("light", 800, 600), "dark-portrait": ("dark", 600, 800)}
 if os.environ.get("AVA_SCREENSHOTS"):
@@ -24,10 +24,12 @@ def app(request, empty_workspace):
 
     def look(name, widget=None):
         pause(0.15)
-        widget = widget or top_sheet() or window
+        widget = widget or window
         if folder := os.environ.get("AVA_SCREENSHOTS"):
             Path(folder).mkdir(parents=True, exist_ok=True)
             widget.grab().save(str(Path(folder, f"{request.param}-{name}.png")))
+        sheet = top_sheet()
+        assert not sheet or (sheet.window() is window and window.rect().contains(sheet.card.geometry())), name
         needed = widget.minimumSizeHint()
         assert needed.width() <= size[0] and needed.height() <= size[1], f"{name} needs {needed}"
         for control in (
@@ -78,20 +80,8 @@ def test_every_screen_fits_and_can_be_touched_and_named(app, room):
     look("welcome")
     enroll_by_hand("Synthetic voice A")
     press("Start protecting")
-    see("read these digits")
-    until(lambda: top_sheet().audio_input.is_listening)
-    look("check-in")
-    press("Skip")
-    room.append(seconds(clip("ljspeech", "talk"), 0, 12))
-    until(lambda: not room)
-    look("live")
-    room.append(takeover(0))
-    look("curtain", until(lambda: window.guard.curtain).covers[0])
-    room.clear()
-    give_pin(PIN)
-    press("Skip")
+    until(lambda: window.guard.status.is_protecting)
     press("Stop")
-    look("pin-dialog")
     give_pin()
     until(lambda: find("Start protecting"))
     window.show_page("Profiles")

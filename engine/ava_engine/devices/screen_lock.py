@@ -15,13 +15,15 @@ _log = logging.getLogger(__name__)
 class Locker(Protocol):
     def request(self) -> None: ...
 
-    def is_locked(self) -> bool: ...
+    def is_locked(self) -> bool:
+        """Raises if the state cannot be read, which must never pass for unlocked."""
 
 
 class WindowsLocker:
     _WTS_CURRENT_SESSION = 0xFFFFFFFF
     _WTS_SESSION_INFO_EX = 25
     _WTS_SESSIONSTATE_LOCK = 0
+    _WTS_SESSIONSTATE_UNLOCK = 1
 
     def __init__(self, libraries: Any) -> None:
         self._libraries = libraries
@@ -35,10 +37,12 @@ class WindowsLocker:
         if not api.WTSQuerySessionInformationW(
             None, session, self._WTS_SESSION_INFO_EX, ctypes.byref(info), ctypes.byref(size)
         ):
-            return False
+            raise OSError("The session's state cannot be read.")
         # WTSINFOEXW: Level, padding to the union's 8-byte alignment, then SessionId, SessionState and SessionFlags.
         flags = info[4]
         api.WTSFreeMemory(info)
+        if flags not in (self._WTS_SESSIONSTATE_LOCK, self._WTS_SESSIONSTATE_UNLOCK):
+            raise OSError("The session's state is unknown.")
         return bool(flags == self._WTS_SESSIONSTATE_LOCK)
 
 
@@ -63,7 +67,7 @@ class MacLocker:
             function.restype = ctypes.c_void_p
         core.CFBooleanGetValue.restype = ctypes.c_bool
         if not (session := ctypes.c_void_p(graphics.CGSessionCopyCurrentDictionary())):
-            return False
+            raise OSError("The session's state cannot be read.")
         key = ctypes.c_void_p(core.CFStringCreateWithCString(None, b"CGSSessionScreenIsLocked", self._UTF8))
         value = ctypes.c_void_p(core.CFDictionaryGetValue(session, key))
         locked = bool(value and core.CFBooleanGetValue(value))
@@ -118,6 +122,15 @@ def system_lockers() -> list[Locker]:
     if sys.platform == "darwin":
         return [MacLocker(ctypes.CDLL)]
     return [LogindLocker(), ScreenSaverLocker()]
+
+
+def answers(locker: Locker) -> bool:
+    """Whether this desktop has such a lock, as far as can be told without locking."""
+    try:
+        locker.is_locked()
+    except Exception:  # Each bus and library has errors of its own.
+        return False
+    return True
 
 
 def lock_screen(lockers: list[Locker], *, within_s: float = CONFIRM_WITHIN_S) -> Locker | None:

@@ -34,6 +34,10 @@ class Source(Protocol):
     def hears_playback(self) -> bool:
         """Whether its blocks come with what the device plays."""
 
+    @property
+    def playback_problem(self) -> str:
+        """Why they should and do not."""
+
     def blocks(self, stop: threading.Event) -> Generator[AudioBlock | Gap, None, None]: ...
 
 
@@ -41,6 +45,7 @@ class Microphone:
     """Never ends and never blocks for long: whatever goes wrong becomes `Gap`s, and it reconnects by itself."""
 
     WAITING = "Waiting for the microphone."
+    MUTED = "The microphone is muted."
 
     def __init__(self, wanted: str = "", *, keep_to_first: bool = False) -> None:
         """With `keep_to_first`, a microphone that takes the first one's place is a fault and is not listened to."""
@@ -89,7 +94,7 @@ class Microphone:
         if self._keep_to_first and self.name and name != self.name:
             return f"The microphone changed from “{self.name}” to “{name}”."
         self.name = name
-        return "The microphone is muted." if muted else ""
+        return self.MUTED if muted else ""
 
     def _relay(self, process: AudioProcess, block_s: float, stop: threading.Event) -> Iterator[AudioBlock | Gap]:
         started = heard_at = time.monotonic()
@@ -130,6 +135,7 @@ class Playback:
     """A recording, delivered as a microphone would deliver it."""
 
     hears_playback = False
+    playback_problem = ""
 
     def __init__(self, name: str, read: Callable[[], Iterable[AudioBlock]], *, speed: float = 1.0) -> None:
         self.name, self.is_displayed = name, True

@@ -1,7 +1,9 @@
 """What the OS knows of the microphone and PortAudio does not: which one it really is, and whether it is muted."""
 
 import ctypes
+import math
 import os
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +13,9 @@ from typing import Any
 Status = tuple[str, bool]
 """A name, or nothing if the OS adds none to PortAudio's; and whether it is muted."""
 
+_LOWEST_VOLUME = 0.055
+"""A slider at 5% or less counts as a mute: on PulseAudio's cubic scale that is −78 dB, which leaves no speech."""
+
 
 def pulse_status(pulse: Any) -> Status:
     """The source that this process records from. A sound server moves a stream without telling its owner."""
@@ -19,12 +24,16 @@ def pulse_status(pulse: Any) -> Status:
     if not streams:
         return "", False
     source = pulse.source_info(streams[0].source)
-    return source.description, bool(source.mute or streams[0].mute or not source.volume.value_flat)
+    stream = streams[0]
+    volumes = [max(one.volume.values, default=1.0) for one in (source, stream)]
+    # The two multiply, except under "flat volumes", where the stream's repeats the source's. So the product gets slack.
+    is_down = min(volumes) < _LOWEST_VOLUME or math.prod(volumes) < _LOWEST_VOLUME / 4
+    return source.description, bool(source.mute or stream.mute or is_down)
 
 
 def windows_status(volume: Any) -> Status:
     """From an IAudioEndpointVolume."""
-    return "", bool(volume.GetMute() or not volume.GetMasterVolumeLevelScalar())
+    return "", bool(volume.GetMute() or volume.GetMasterVolumeLevelScalar() < _LOWEST_VOLUME)
 
 
 def core_audio_status(core_audio: Any) -> Status:
@@ -37,8 +46,9 @@ def core_audio_status(core_audio: Any) -> Status:
         return None if failed else value.value
 
     device = read(1, b"dIn ", b"glob") or 0  # 1 is kAudioObjectSystemObject.
-    # A volume is a Float32, whose zero has the bits of the integer 0. A device may have neither control.
-    return "", read(device, b"mute", b"inpt") == 1 or read(device, b"volm", b"inpt") == 0
+    volume_bits = read(device, b"volm", b"inpt")  # A Float32. A device may have neither control.
+    is_down = volume_bits is not None and struct.unpack("f", struct.pack("I", volume_bits))[0] < _LOWEST_VOLUME
+    return "", read(device, b"mute", b"inpt") == 1 or is_down
 
 
 def _statuses(device_name: str, is_default: bool) -> Iterator[Status]:

@@ -3,10 +3,10 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from ava_engine.devices.sources import Source
 from ava_engine.errors import AvaError
@@ -15,10 +15,11 @@ from ava_engine.values import AudioBlock, Gap
 
 _log = logging.getLogger(__name__)
 _KEPT_FOR_DISPLAY = 600
+Event_co = TypeVar("Event_co", covariant=True)
 
 
-class Consumer(Protocol):
-    def push(self, item: AudioBlock | Gap) -> Sequence[object]: ...
+class Consumer(Protocol[Event_co]):
+    def push(self, item: AudioBlock | Gap) -> Sequence[Event_co]: ...
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,13 @@ def explain(error: Exception) -> str:
     return f"AVA met an unexpected fault ({type(error).__name__}); the details are in its log."
 
 
-class LiveSession:
-    def __init__(self, source: Source, consumer: Consumer) -> None:
-        self.source, self._consumer = source, consumer
+class LiveSession(Generic[Event_co]):
+    def __init__(self, source: Source, consumer: Consumer[Event_co]) -> None:
+        self.source = source
+        self._consumer = consumer
         self._stop = threading.Event()
-        self._display: deque[object] = deque(maxlen=_KEPT_FOR_DISPLAY)
-        self._events: deque[object] = deque()
+        self._display: deque[Event_co | Ended] = deque(maxlen=_KEPT_FOR_DISPLAY)
+        self._events: deque[Event_co | Ended] = deque()
         self._thread = threading.Thread(target=self._run, name="session", daemon=True)
 
     def start(self) -> None:
@@ -56,19 +58,15 @@ class LiveSession:
     def join(self, timeout_s: float = 10) -> None:
         self._thread.join(timeout_s)
 
-    def drain(self) -> list[object]:
+    def drain(self) -> list[Event_co | Ended]:
         """A watcher that falls behind loses the oldest display data, and never a decision."""
         return [queue.popleft() for queue in (self._display, self._events) for _ in range(len(queue))]
 
-    def _listen(self) -> Generator[object, None, None]:
+    def _work(self) -> None:
         with closing(self.source.blocks(self._stop)) as items:
             for item in items:
                 for event in self._consumer.push(item):
                     (self._display if isinstance(event, Heard) else self._events).append(event)
-                    yield event
-
-    def _work(self) -> None:
-        deque(self._listen(), maxlen=0)
 
     def _run(self) -> None:
         try:

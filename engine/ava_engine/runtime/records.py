@@ -2,7 +2,7 @@
 
 from ava_engine.store.damage import Damage
 from ava_engine.store.draft import Draft
-from ava_engine.store.history import LockEvent
+from ava_engine.store.history import LockEvent, Span
 from ava_engine.store.participants import Participant
 from ava_engine.store.phrases import Phrase
 from ava_engine.store.pin import DIGITS
@@ -27,6 +27,7 @@ __all__ = [
     "Session",
     "SessionEntry",
     "Settings",
+    "Span",
     "Tape",
     "Track",
     "new_id",

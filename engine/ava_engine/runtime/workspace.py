@@ -12,11 +12,11 @@ from ava_engine.store.draft import Drafts
 from ava_engine.store.history import LockEvent, lock_history
 from ava_engine.store.home import Home, default_folder
 from ava_engine.store.phrases import Phrases
-from ava_engine.store.pin import PIN_FILE, Pin
+from ava_engine.store.pin import PIN_FILE, SPARE_PIN_FILE, Pin
 from ava_engine.store.profiles import Profiles
 from ava_engine.store.recovery import recover
 from ava_engine.store.sessions import Sessions
-from ava_engine.store.settings import Settings, load_settings, update_settings
+from ava_engine.store.settings import SEALED_SETTINGS_FILE, Settings, load_settings, update_settings
 from ava_engine.store.vault import KEY_FILE, Vault, open_vault
 
 
@@ -47,11 +47,25 @@ class Workspace:
 
     @property
     def settings(self) -> Settings:
-        return load_settings(self.home)
+        return load_settings(self.home, self._vault)
+
+    def change_theme(self, theme: str) -> None:
+        """Looks need no PIN."""
+        self._change_settings(theme=theme)
+
+    def note_lock(self, *, is_locked: bool) -> None:
+        """For the controller alone, which may have to lock and unlock before the store is open."""
+        update_settings(self.home, self._vault, locked=is_locked)
+
+    def _change_settings(self, **changes: Any) -> Settings:
+        if changes.get("protecting") or self.home.has(SEALED_SETTINGS_FILE):
+            self.open()
+        return update_settings(self.home, self._vault, **changes)
 
     @property
     def has_pin(self) -> bool:
-        return self.home.has(PIN_FILE)
+        is_remembered = self._vault is not None and self._vault.keeps(PIN_FILE)
+        return is_remembered or self.home.has(PIN_FILE) or self.home.has(SPARE_PIN_FILE)
 
     @property
     def pin(self) -> Pin:
@@ -72,6 +86,15 @@ class Workspace:
     @property
     def sessions(self) -> Sessions:
         return Sessions(self.open())
+
+    def erase_unopened(self) -> None:
+        """For a lost password or key. The key's file goes last, so that a crash leaves no data without it."""
+        kept = ("models", "downloads", KEY_FILE)
+        with self.home.locked():
+            for name in self.home.names("*"):
+                if name not in kept and not name.endswith((".lock", ".log")):
+                    self.home.remove(name)
+            self.home.remove(KEY_FILE)
 
     def lock_history(self) -> tuple[LockEvent, ...]:
         return lock_history(self.open())
@@ -95,14 +118,14 @@ class Workspace:
             logging.getLogger(package).setLevel(logging.INFO)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Access:
     """Held by someone who has given the PIN or logged in to the OS, or by anyone while there is no PIN."""
 
     workspace: Workspace
 
     def change_settings(self, **changes: Any) -> Settings:
-        return update_settings(self.workspace.home, **changes)
+        return self.workspace._change_settings(**changes)
 
     def set_pin(self, pin: str) -> str:
         """Returns the recovery code."""

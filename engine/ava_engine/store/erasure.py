@@ -54,8 +54,8 @@ def _erase_profile(vault: Vault, intent: _Intent, unchecked: list[str]) -> None:
             found = Drafts(vault).load()
             if found and name_key(found[0].name) == name_key(intent.name):
                 Drafts(vault).discard()
-        if load_settings(vault.home).owner == intent.profile_id:
-            update_settings(vault.home, owner="", protecting=False)
+        if load_settings(vault.home, vault).owner == intent.profile_id:
+            update_settings(vault.home, vault, owner="", protecting=False)
         Profiles(vault).erase(intent.profile_id)
 
 

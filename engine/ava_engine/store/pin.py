@@ -6,6 +6,7 @@ import os
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ava_engine.errors import BadInput, Refused
@@ -13,6 +14,8 @@ from ava_engine.store.sealing import SALT_BYTES, derive
 from ava_engine.store.vault import Vault
 
 PIN_FILE = "pin.ava"
+SPARE_PIN_FILE = "pin-spare.ava"
+"""So that losing one file neither removes the PIN nor shuts its owner out."""
 DIGITS = range(4, 13)
 FREE_TRIES = 5
 _FIRST_DELAY_S = 30
@@ -47,13 +50,37 @@ class Pin:
         check_form(pin)
         code = "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(4))
         salt = os.urandom(SALT_BYTES)
-        self._vault.write(PIN_FILE, _Record(salt.hex(), derive(pin, salt).hex(), derive(_plain(code), salt).hex()))
+        record = _Record(salt.hex(), derive(pin, salt).hex(), derive(_plain(code), salt).hex())
+        with self._vault.home.locked():
+            self._vault.home.remove(SPARE_PIN_FILE)  # A crash must not leave the old PIN as the spare.
+            self._vault.write(PIN_FILE, record)
+            self.keep_safe()
         return code
+
+    def _read(self) -> _Record:
+        with suppress(BadInput):
+            if record := self._vault.read_kept(PIN_FILE, _Record):
+                return record
+        if not self._vault.home.has(SPARE_PIN_FILE):
+            return self._vault.require(PIN_FILE, _Record)
+        spare = self._vault.require(SPARE_PIN_FILE, _Record)
+        self._vault.restore(PIN_FILE, spare)
+        return spare
+
+    def keep_safe(self) -> None:
+        """Puts back whichever of the two files is missing or damaged."""
+        with self._vault.home.locked():
+            record = replace(self._read(), failures=0, failed_at=0.0)
+            with suppress(BadInput):
+                if self._vault.read(SPARE_PIN_FILE, _Record) == record:
+                    return
+            with suppress(BadInput):
+                self._vault.write(SPARE_PIN_FILE, record)
 
     def wait_s(self) -> float:
         """Time until the next try is allowed."""
         with self._vault.home.locked():
-            record = self._vault.require(PIN_FILE, _Record)
+            record = self._read()
             if record.failures < FREE_TRIES:
                 return 0.0
             if self._clock() < record.failed_at:  # The clock was set back: start the delay again, not years of it.
@@ -65,7 +92,7 @@ class Pin:
         with self._vault.home.locked():
             if wait_s := math.ceil(self.wait_s()):
                 raise Refused(f"Too many wrong PINs; try again in {wait_s} seconds.")
-            record = self._vault.require(PIN_FILE, _Record)
+            record = self._read()
             # Counted before it is checked, so that killing the process gains no free try. A full disk must
             # not lock the owner out, though.
             counted = self._save(replace(record, failures=record.failures + 1, failed_at=self._clock()))
@@ -83,7 +110,7 @@ class Pin:
 
     def reset(self, code: str, new_pin: str) -> str:
         """Spends the recovery code and returns the next. At 79 bits it needs no delay."""
-        record = self._vault.require(PIN_FILE, _Record)
+        record = self._read()
         if not hmac.compare_digest(derive(_plain(code), bytes.fromhex(record.salt)).hex(), record.code_hash):
             raise Refused("The recovery code is wrong.")
         return self.set(new_pin)

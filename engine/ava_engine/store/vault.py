@@ -2,8 +2,9 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ava_engine.arrays import pack, unpack
 from ava_engine.errors import BadInput, PasswordNeeded, Refused
@@ -24,6 +25,9 @@ class Vault:
     def __init__(self, home: Home, key: bytes) -> None:
         self.home = home
         self.key = key
+        self.restored: list[str] = []
+        """The files that `read_kept` has put back."""
+        self._kept: dict[str, Any] = {}
 
     def read(self, name: str, kind: type[_Value]) -> _Value | None:
         sealed = self.home.read(name)
@@ -36,6 +40,32 @@ class Vault:
 
     def write(self, name: str, value: object) -> None:
         self.home.write(name, seal(self.key, name, pack(value)))
+        if name in self._kept:
+            self._kept[name] = value
+
+    def keeps(self, name: str) -> bool:
+        return self._kept.get(name) is not None
+
+    def read_kept(self, name: str, kind: type[_Value]) -> _Value | None:
+        """For a file that AVA never removes: once seen, it is put back if it goes missing or is damaged."""
+        with self.home.locked():
+            value: _Value | None = None
+            try:
+                value = self.read(name, kind)
+            except BadInput:
+                if not self.keeps(name):
+                    raise
+            if value is None and self.keeps(name):
+                value = self._kept[name]
+                self.restore(name, value)
+            self._kept[name] = value
+            return value
+
+    def restore(self, name: str, value: object) -> None:
+        if self.home.has(KEY_FILE):  # Otherwise the whole store was removed, and a lone file would block a new one.
+            with suppress(BadInput):
+                self.write(name, value)
+                self.restored.append(name)
 
 
 def new_id() -> str:
@@ -77,6 +107,8 @@ def check_password_form(password: str) -> None:
 
 
 def _create(home: Home, password: str | None) -> Vault:
+    if password is not None:
+        check_password_form(password)
     salt = os.urandom(SALT_BYTES)
     key = _keyring_key(salt.hex(), create=True) if password is None else derive(password, salt)
     if key is None:
@@ -102,7 +134,7 @@ def open_vault(home: Home, password: str | None) -> Vault:
             raise too_new(KEY_FILE)
         record = _KeyFile(**fields)
         salt, check = bytes.fromhex(record.salt), bytes.fromhex(record.check)
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise Damaged(KEY_FILE) from error
     if record.in_keyring:
         if password is not None:

@@ -110,7 +110,7 @@ class GuidedEnrollment:
         takes = [take for _, take in sorted(self.takes.items())]
         profile = enrolling.enroll(self._access, self.draft.name, takes, self.draft.consent, progress)
         if is_first:
-            self._access.change_settings(owner=profile.id)
+            roles.make_owner(self._access, profile)
         elif self.draft.trusted:
             profile = roles.trust(self._access, profile, trusted=True)
         self.discard()

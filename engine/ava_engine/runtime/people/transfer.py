@@ -29,7 +29,9 @@ class _Exported:
     takes: tuple[Take, ...]
 
 
-def export_profile(access: Access, profile: Profile, path: Path, password: str) -> None:
+def export_profile(access: Access, profile: Profile, path: Path, password: str, *, overwrite: bool = False) -> None:
+    if path.exists() and not overwrite:
+        raise Refused(f"{path} exists already, and was left as it is.")
     check_password_form(password)
     store, salt = access.workspace.profiles, os.urandom(SALT_BYTES)
     exported = _Exported(profile.name, profile.consent, store.takes(store.reread(profile)))

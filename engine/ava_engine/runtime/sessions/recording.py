@@ -53,7 +53,7 @@ class _Piece(NamedTuple):
     echo: Ints | None = None
 
 
-class Recording(LiveSession):
+class Recording(LiveSession[Event]):
     """The pipeline hears the very samples that are stored, so rescoring repeats the live decisions.
 
     What the device plays is cancelled first, and is not stored.
