@@ -3,12 +3,15 @@
 import multiprocessing
 import threading
 from contextlib import suppress
+from itertools import repeat
 from types import SimpleNamespace
 
 import numpy as np
 from _sounddevice import ffi  # sounddevice's declarations alone: it loads no PortAudio.
 
+from ava_engine.devices import audio_process, playback, portaudio, sources
 from ava_engine.devices.audio_process import AudioProcess
+from ava_engine.devices.core_audio import Permission
 from ava_engine.errors import DeviceError
 
 RATE_HZ = 16000
@@ -88,8 +91,12 @@ class SoundDevice:
         return stream
 
 
-def audio_process_on(sounddevice):
-    """An `AudioProcess` that is a thread."""
+def _no_loopback(*_, **__):
+    raise DeviceError("This sound system has no loopback.")
+
+
+def use_fake_sound(monkeypatch, sounddevice):
+    """Each audio process becomes a thread on `sounddevice`."""
 
     class Threaded(AudioProcess):
         def __init__(self, task, *arguments):
@@ -108,4 +115,9 @@ def audio_process_on(sounddevice):
                 stream.close()
             self._pipe.close()
 
-    return Threaded
+    monkeypatch.setattr(sources, "AudioProcess", Threaded)
+    monkeypatch.setattr(audio_process, "AudioProcess", Threaded)
+    monkeypatch.setattr(playback, "AudioProcess", _no_loopback)
+    monkeypatch.setattr(portaudio, "watch_input", lambda *_, **__: repeat(("", False)))
+    monkeypatch.setattr(portaudio, "system_endpoints", list)
+    monkeypatch.setattr(portaudio, "_permission", lambda: Permission.GRANTED)

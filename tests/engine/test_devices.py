@@ -3,14 +3,12 @@
 import ctypes
 import shlex
 import sys
-from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import pytest
 
 from ava_engine.devices import autostart
 from ava_engine.devices.screen_lock import MacLocker, WindowsLocker, lock_screen
-from ava_engine.devices.system_input import core_audio_status, windows_status
 
 
 class WtsInfoEx(ctypes.Structure):
@@ -62,25 +60,6 @@ def test_a_locker_that_raises_gives_way_to_the_next():
     broken, working = MagicMock(), MagicMock()
     broken.request.side_effect = OSError
     assert lock_screen([broken, working]) is working
-
-
-@pytest.mark.parametrize(
-    ("muted", "volume", "expected"), [(0, 0.5, False), (1, 0.5, True), (0, 0.0, True), (0, 0.01, True)]
-)
-def test_a_mute_or_a_volume_next_to_zero_counts_as_muted(muted, volume, expected):
-    def get_property(audio_object, address, *arguments):
-        values = {
-            (1, b"dIn "): ctypes.c_uint32(77),
-            (77, b"mute"): ctypes.c_uint32(muted),
-            (77, b"volm"): ctypes.c_float(volume),
-        }
-        ctypes.memmove(arguments[-1], ctypes.byref(values[audio_object, address[0].to_bytes(4)]), 4)
-        return 0
-
-    assert core_audio_status(SimpleNamespace(AudioObjectGetPropertyData=get_property))[1] == expected
-    assert (
-        windows_status(SimpleNamespace(GetMute=lambda: muted, GetMasterVolumeLevelScalar=lambda: volume))[1] == expected
-    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems would change the real account")

@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import closing
-from itertools import islice, repeat
+from itertools import islice
 
 import pytest
 from _sounddevice import ffi
@@ -12,7 +12,7 @@ from ava_engine.devices.core_audio import Permission
 from ava_engine.devices.inputs import WASAPI, choose, inputs_by_label, start_stream
 from ava_engine.errors import DeviceError
 from ava_engine.values import AudioBlock, Gap
-from fake_portaudio import RATE_HZ, SoundDevice, audio_process_on
+from fake_portaudio import RATE_HZ, SoundDevice, use_fake_sound
 
 
 def alsa(*names):
@@ -62,8 +62,7 @@ def listen(monkeypatch):
     started = []
 
     def start(system, permission=Permission.GRANTED):
-        monkeypatch.setattr(sources, "AudioProcess", audio_process_on(system))
-        monkeypatch.setattr(portaudio, "watch_input", lambda *_, **__: repeat(("", False)))
+        use_fake_sound(monkeypatch, system)
         monkeypatch.setattr(portaudio, "_permission", lambda: permission)
         microphone = sources.Microphone()
         started.append(microphone.blocks(threading.Event()))

@@ -33,6 +33,7 @@ def room(monkeypatch):
 
     monkeypatch.setattr(Microphone, "blocks", blocks)
     monkeypatch.setattr("avagui.widgets.microphones.microphones", lambda: ["Test microphone"])
+    monkeypatch.setattr("avagui.widgets.microphones.better_microphone", lambda wanted: "")
     monkeypatch.setattr("avagui.widgets.audio_input.play", lambda samples, stop: None)
     return waiting
 

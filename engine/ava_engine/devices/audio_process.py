@@ -53,12 +53,27 @@ class AudioProcess:
         self._pipe.close()
 
 
+def _ask(task: Callable[..., None], *arguments: object) -> Any:
+    """For a task that sends one answer."""
+    with AudioProcess(task, *arguments) as process:
+        message = process.receive(START_LIMIT_S)
+    if message is None:
+        raise DeviceError(NO_ANSWER)
+    return message[1]
+
+
 def microphones() -> list[str]:
     """Those connected now, each by name and host API."""
-    with AudioProcess(portaudio.list_inputs) as process:
-        if (message := process.receive(START_LIMIT_S)) is None:
-            raise DeviceError(NO_ANSWER)
-    return list(message[1])
+    return list(_ask(portaudio.list_inputs))
+
+
+def better_microphone(wanted: str) -> str:
+    """The name of a built-in microphone, if there is one and `wanted` is a Bluetooth headset's."""
+    return str(_ask(portaudio.find_built_in, wanted))
+
+
+def describe_inputs(wanted: str) -> dict[str, object]:
+    return dict(_ask(portaudio.describe_inputs, wanted))
 
 
 def play(samples: Floats, stop: threading.Event) -> None:

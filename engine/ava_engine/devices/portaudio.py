@@ -13,13 +13,15 @@ from collections.abc import Callable
 from typing import Any
 
 from ava_engine.devices.core_audio import Permission, microphone_permission
-from ava_engine.devices.inputs import ALSA, choose, inputs_by_label, start_stream
+from ava_engine.devices.endpoints import Endpoint, built_in_instead_of, endpoint_of, system_endpoints
+from ava_engine.devices.inputs import ALSA, Input, choose, inputs_by_label, start_stream
 from ava_engine.devices.system_input import watch_input
 from ava_engine.errors import DeviceError
 
 _QUEUED_BLOCKS = 200
 _STATUS_EVERY_S = 0.5
 _SHORT_BLOCK_S = 0.04
+_SOUND_SERVERS = ("default", "pulse", "pipewire")
 _NO_PORTAUDIO = "PortAudio is not installed. On Debian or Ubuntu, run: sudo apt install libportaudio2"
 _NOT_ALLOWED = "macOS does not allow AVA to use the microphone; see System Settings › Privacy & Security › Microphone."
 
@@ -44,6 +46,33 @@ def serve(task: Callable[..., None], pipe: Any, *arguments: object) -> None:
 
 def list_inputs(sounddevice: Any, pipe: Any) -> None:
     pipe.send(("done", list(inputs_by_label(sounddevice))))
+
+
+def _endpoints(device: Input, wanted: str) -> tuple[Endpoint | None, list[Endpoint]]:
+    """The system's own record of the device, and of every input."""
+    try:
+        endpoints = system_endpoints()
+    except Exception:  # No sound server, or no library for it.
+        return None, []
+    follows_default = not wanted or device.name in _SOUND_SERVERS
+    return endpoint_of(endpoints, device.name, is_default=follows_default), endpoints
+
+
+def find_built_in(sounddevice: Any, pipe: Any, wanted: str) -> None:
+    _, device = choose(sounddevice, wanted)
+    pipe.send(("done", built_in_instead_of(*_endpoints(device, wanted))))
+
+
+def describe_inputs(sounddevice: Any, pipe: Any, wanted: str) -> None:
+    """Without their names."""
+    _, device = choose(sounddevice, wanted)
+    in_use, endpoints = _endpoints(device, wanted)
+    by_portaudio = [
+        {"host_api": one.host_api, "channels": one.channels, "rate_hz": one.rate_hz, "is_in_use": one == device}
+        for one in inputs_by_label(sounddevice).values()
+    ]
+    by_system = [{"bus": one.bus, "volume": round(one.volume(), 2), "is_in_use": one is in_use} for one in endpoints]
+    pipe.send(("done", {"permission": _permission().name.lower(), "portaudio": by_portaudio, "system": by_system}))
 
 
 class _Capture:

@@ -16,7 +16,6 @@ from ava_engine.values import RATE_HZ, AudioBlock, Gap
 _NOTHING: tuple[str, Any] = "nothing", None
 _STALL_S = 0.8
 _ASKING_LIMIT_S = 120.0
-_ASKING = "The system is asking whether AVA may use the microphone."
 _TICK_S = 0.1
 _RETRY_S = 1.0
 _LONGEST_GAP_S = 1.0
@@ -44,6 +43,7 @@ class Source(Protocol):
 class Microphone:
     """Never ends and never blocks for long: whatever goes wrong becomes `Gap`s, and it reconnects by itself."""
 
+    ASKING = "The system is asking whether AVA may use the microphone."
     WAITING = "Waiting for the microphone."
     MUTED = "The microphone is muted."
 
@@ -107,7 +107,7 @@ class Microphone:
                 rate_hz, channels = content
             elif kind == "asking":  # Ending the process would withdraw the question.
                 start_limit_s = _ASKING_LIMIT_S
-                self._fault = _ASKING
+                self._fault = self.ASKING
             elif kind == "reopening":
                 started = now
                 is_flowing = False

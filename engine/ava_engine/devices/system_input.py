@@ -1,14 +1,14 @@
 """What the OS knows of the microphone and PortAudio does not: which one it really is, and whether it is muted."""
 
-import ctypes
 import math
 import os
-import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import repeat
 from typing import Any
+
+from ava_engine.devices.endpoints import Endpoint, endpoint_of, system_endpoints
 
 Status = tuple[str, bool]
 """A name, or nothing if the OS adds none to PortAudio's; and whether it is muted."""
@@ -31,39 +31,16 @@ def pulse_status(pulse: Any) -> Status:
     return source.description, bool(source.mute or stream.mute or is_down)
 
 
-def windows_status(volume: Any) -> Status:
-    """From an IAudioEndpointVolume."""
-    return "", bool(volume.GetMute() or volume.GetMasterVolumeLevelScalar() < _LOWEST_VOLUME)
-
-
-def core_audio_status(core_audio: Any) -> Status:
-    def read(audio_object: int, selector: bytes, scope: bytes) -> int | None:
-        address = (ctypes.c_uint32 * 3)(int.from_bytes(selector), int.from_bytes(scope), 0)
-        value, size = ctypes.c_uint32(), ctypes.c_uint32(4)
-        failed = core_audio.AudioObjectGetPropertyData(
-            audio_object, address, 0, None, ctypes.byref(size), ctypes.byref(value)
-        )
-        return None if failed else value.value
-
-    device = read(1, b"dIn ", b"glob") or 0  # 1 is kAudioObjectSystemObject.
-    volume_bits = read(device, b"volm", b"inpt")  # A Float32. A device may have neither control.
-    is_down = volume_bits is not None and struct.unpack("f", struct.pack("I", volume_bits))[0] < _LOWEST_VOLUME
-    return "", read(device, b"mute", b"inpt") == 1 or is_down
+def endpoint_statuses(endpoints: Sequence[Endpoint], device_name: str, *, is_default: bool) -> Iterator[Status]:
+    """Of the device that is open, which need not be the default. There are none where it cannot be told which."""
+    endpoint = endpoint_of(endpoints, device_name, is_default=is_default)
+    while endpoint:
+        yield "", endpoint.volume() < _LOWEST_VOLUME
 
 
 def _statuses(device_name: str, is_default: bool) -> Iterator[Status]:
-    if sys.platform == "win32":
-        import comtypes
-        from pycaw.pycaw import AudioUtilities, IAudioEndpointVolume
-
-        comtypes.CoInitialize()
-        interface = AudioUtilities.GetMicrophone().Activate(IAudioEndpointVolume._iid_, comtypes.CLSCTX_ALL, None)
-        while is_default:
-            yield windows_status(interface.QueryInterface(IAudioEndpointVolume))
-    elif sys.platform == "darwin":
-        core_audio = ctypes.CDLL("/System/Library/Frameworks/CoreAudio.framework/CoreAudio")
-        while is_default:
-            yield core_audio_status(core_audio)
+    if sys.platform != "linux":
+        yield from endpoint_statuses(system_endpoints(), device_name, is_default=is_default)
     elif "(hw:" not in device_name:
         import pulsectl
 
