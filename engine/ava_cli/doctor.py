@@ -1,13 +1,17 @@
+import json
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from ava_cli import terminal
-from ava_engine.errors import AvaError, Cancelled
+from ava_engine.errors import AvaError, BadInput, Cancelled
 from ava_engine.runtime import repair
 from ava_engine.runtime.doctor import examine
 from ava_engine.runtime.records import Damage
+from ava_engine.runtime.report import LISTEN_S, hardware_report
 from ava_engine.runtime.workspace import Workspace
 
 
@@ -17,6 +21,26 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--set-aside", action="store_true", help="move damaged records out of the way, without asking")
     parser.add_argument("--erase-set-aside", action="store_true", help="erase what has been set aside")
+    parser.add_argument(
+        "--report",
+        metavar="FILE",
+        nargs="?",
+        type=Path,
+        const=Path(time.strftime("ava-report-%Y%m%d-%H%M%S.json")),
+        help="instead, try the devices, loopback, mute, lock and speed, and write a file with no voice data or names",
+    )
+
+
+def _report(workspace: Workspace, path: Path) -> None:
+    if path.exists():
+        raise BadInput(f"{path} already exists.")
+    terminal.say(f"Listening for {LISTEN_S:.0f} s. Meanwhile play some sound, and mute and unmute the microphone.")
+    text = json.dumps(hardware_report(workspace), indent=1, ensure_ascii=False)
+    try:
+        path.write_text(f"{text}\n", encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"{path} could not be saved: {error.strerror}.") from error
+    terminal.say(f"Wrote {path}. It holds no sound and no names, and has been sent nowhere.")
 
 
 def _set_aside(workspace: Workspace, damage: Sequence[Damage]) -> None:
@@ -40,6 +64,9 @@ def run(arguments: Namespace) -> int:
     workspace = terminal.workspace(open_store=False)
     with suppress(AvaError):  # A store that will not open is one of the findings.
         workspace = terminal.workspace()
+    if arguments.report:
+        _report(workspace, arguments.report)
+        return 0
     if arguments.set_aside and workspace.exists:
         _set_aside(workspace, repair.find_damage(workspace))
     if arguments.erase_set_aside and workspace.exists:

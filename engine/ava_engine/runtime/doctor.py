@@ -40,6 +40,8 @@ def _audio(workspace: Workspace) -> str:
         for item in items:
             if not isinstance(item, Gap):
                 seconds, peak = seconds + len(item.samples) / item.rate_hz, max(peak, float(np.abs(item.samples).max()))
+            elif item.reason == Microphone.ASKING:
+                deadline = time.monotonic() + START_LIMIT_S
             elif item.reason != Microphone.WAITING or time.monotonic() > deadline:
                 raise DeviceError(item.reason)
             if seconds > 1:
