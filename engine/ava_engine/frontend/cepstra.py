@@ -58,6 +58,7 @@ def _compact(index: Ints, size: int) -> tuple[Ints, Ints]:
 
 @cache
 def _dct(bands: int, cepstra: int) -> Floats:
+    """The orthonormal DCT-II. Importing SciPy's would add half a second and 30 MB to every start."""
     basis: Floats = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(cepstra))) * np.sqrt(2 / bands)
     basis[:, 0] /= np.sqrt(2)
     return basis.astype(np.float32)

@@ -1,5 +1,6 @@
 """Parameters from statistics: a K-means start, Baum-Welch, and MAP adaptation."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,14 +24,11 @@ def _normalised(counts: Floats) -> Floats:
 
 
 def _kmeans(vectors: Floats, count: int, random: np.random.Generator) -> tuple[Floats, Ints]:
-    centres = vectors[random.choice(len(vectors), count, replace=len(vectors) < count)]
-    for _ in range(_KMEANS_ROUNDS):
-        offset = 0.5 * np.square(centres).sum(axis=1)
-        pieces = np.array_split(vectors, 1 + len(vectors) // 2048)
-        nearest = np.concatenate([(piece @ centres.T - offset).argmax(axis=1) for piece in pieces])
-        sizes = np.bincount(nearest, minlength=count)
-        totals = np.stack([np.bincount(nearest, column, count) for column in vectors.T], axis=1)
-        centres[sizes > 0] = totals[sizes > 0] / sizes[sizes > 0, None]
+    from scipy.cluster.vq import kmeans2  # Slow to import, and scoring does not need it.
+
+    starts = vectors[random.choice(len(vectors), count, replace=len(vectors) < count)]
+    with warnings.catch_warnings(action="ignore"):  # Of empty clusters, which keep their starts.
+        centres, nearest = kmeans2(vectors, starts, iter=_KMEANS_ROUNDS, minit="matrix")
     return centres, nearest
 
 

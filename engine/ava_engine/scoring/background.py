@@ -36,8 +36,20 @@ class Method:
 
 
 METHODS = {
-    "default": Method(Features(30, 1, 7000, False, 0.6), 1, 256, Descent(3, 16.0, 1.0), nuisance_rank=15),
-    "paper": Method(Features(13, 2, 4000, True), 1, 512, Descent(3, 30.0, 2.0), partial_traceback=True),
+    "default": Method(
+        Features(cepstra=30, delta_orders=1, top_hz=7000, window_mean=False, loudest_share=0.6),
+        states=1,
+        mixtures=256,
+        descent=Descent(epochs=3, step=16.0, slope=1.0),
+        nuisance_rank=15,
+    ),
+    "paper": Method(
+        Features(cepstra=13, delta_orders=2, top_hz=4000, window_mean=True),
+        states=1,
+        mixtures=512,
+        descent=Descent(epochs=3, step=30.0, slope=2.0),
+        partial_traceback=True,
+    ),
 }
 
 

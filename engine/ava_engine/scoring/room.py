@@ -54,9 +54,12 @@ def _level(power: Floats) -> Floats:
 
 def through(clips: Floats, room: Room, *, seed: int = 0) -> Floats:
     """[clips, frames, BANDS] log-mel as it would be heard in the room."""
-    random, power = np.random.default_rng(seed), np.exp(clips + room.colour.astype(np.float32))
+    random = np.random.default_rng(seed)
+    power = np.exp(clips + room.colour.astype(np.float32))
     if room.wet:
-        kept, echo = 10 ** (-6 / (room.decay_s * FRAMES_PER_S)), np.zeros_like(power)
+        # A one-pole filter. Importing SciPy's would take as long as the rest of an enrollment.
+        kept = 10 ** (-6 / (room.decay_s * FRAMES_PER_S))
+        echo = np.zeros_like(power)
         for t in range(1, power.shape[1]):
             echo[:, t] = kept * echo[:, t - 1] + (1 - kept) * power[:, t - 1]
         power += room.wet * echo * _flutter(random, *power.shape[:2])
