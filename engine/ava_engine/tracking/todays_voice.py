@@ -23,7 +23,11 @@ _GREATEST_BONUS = 4.0
 _LATE_STEPS = 20
 """A window is learned 2 s late, by when a stranger would have raised doubt."""
 _ANCHOR_LLR = -1.5
-"""The print learns only from speech that the profile alone finds this likely, so it cannot be led away in steps."""
+_ANCHOR_DROP = 2.5
+"""The print learns only from speech that the profile alone finds this likely, and within this of the best that it has
+lately found. Today's voice has no say in that, so a stranger cannot lead it away in small steps."""
+_BEST_FADES_PER_S = 0.005
+_BEST_KNOWN_AFTER_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,23 @@ def threshold_for(policy: Policy, usual_llr: float = EXPECTED_LLR, quality_lost:
     return policy.threshold_offset + max(relative, _LOWEST_THRESHOLD)
 
 
+@dataclass(frozen=True, slots=True)
+class _Window:
+    scores: Scores
+    bonus: float
+    over_playback: bool
+
+
 class TodaysVoice:
     def __init__(self, member: Member) -> None:
         self.member = member
         self._usual_llr = member.expected_llr
         self._usual_quality = 0.0
+        self._usual_profile_llr = 0.0
+        self._best_profile_llr = member.expected_llr
         self._learned_s = 0.0
         self._print = RunningPrint()
-        self._waiting: deque[tuple[Scores, float, bool]] = deque()
+        self._waiting: deque[_Window] = deque()
 
     def profile_llr(self, scores: Scores) -> float:
         return float(scores.llr[self.member.row])
@@ -72,17 +85,33 @@ class TodaysVoice:
 
         Over playback only the threshold follows it, and the print learns nothing.
         """
-        self._waiting.append((scores, bonus, over_playback))
+        self._waiting.append(_Window(scores, bonus, over_playback))
         if len(self._waiting) <= _LATE_STEPS:
             return
-        is_anchored = fmean(self.profile_llr(waiting) for waiting, _, _ in self._waiting) > _ANCHOR_LLR
-        oldest, oldest_bonus, was_over_playback = self._waiting.popleft()
+        is_anchored = self._is_anchored()
+        oldest = self._waiting.popleft()
+        self._follow(oldest)
+        if is_anchored and not oldest.over_playback and oldest.scores.embedding is not None:
+            self._print.add(oldest.scores.embedding)
+
+    def _is_anchored(self) -> bool:
+        llr = fmean([self.profile_llr(window.scores) for window in self._waiting])
+        quality = fmean([window.scores.quality for window in self._waiting])
+        quality_lost = max(self._usual_quality - quality, 0.0) if self._learned_s else 0.0
+        return llr > max(_ANCHOR_LLR, self._best_profile_llr - _ANCHOR_DROP - _NATS_PER_QUALITY * quality_lost)
+
+    def _follow(self, window: _Window) -> None:
+        """Running means: of everything at first, and later of the last `_USUAL_OVER_S`."""
         self._learned_s = min(self._learned_s + STEP_S, _USUAL_OVER_S)
-        surprise = self.profile_llr(oldest) + oldest_bonus - self._usual_llr
-        self._usual_llr += surprise * STEP_S / (self._learned_s + _EXPECTED_COUNTS_FOR_S)
-        self._usual_quality += (oldest.quality - self._usual_quality) * STEP_S / self._learned_s
-        if is_anchored and not was_over_playback and oldest.embedding is not None:
-            self._print.add(oldest.embedding)
+        llr = self.profile_llr(window.scores)
+        share = STEP_S / self._learned_s
+        self._usual_quality += share * (window.scores.quality - self._usual_quality)
+        self._usual_profile_llr += share * (llr - self._usual_profile_llr)
+        share_beside_expected = STEP_S / (self._learned_s + _EXPECTED_COUNTS_FOR_S)
+        self._usual_llr += share_beside_expected * (llr + window.bonus - self._usual_llr)
+        self._best_profile_llr -= _BEST_FADES_PER_S * STEP_S
+        if self._learned_s > _BEST_KNOWN_AFTER_S:
+            self._best_profile_llr = max(self._best_profile_llr, self._usual_profile_llr)
 
     def doubt(self) -> None:
         """Drops the windows that are waiting to be learned."""
