@@ -98,7 +98,8 @@ def test_that_was_me_reaches_the_next_pipeline(workspace, owner):
     def is_hidden(pipeline):
         return State.COVERED in [one.status.state for one in pipeline.run(blocks(seconds(takeover(4), 0, 12)))]
 
-    assert is_hidden(pipeline := guard_pipeline(workspace, owner))
+    pipeline = guard_pipeline(workspace, owner)
+    assert is_hidden(pipeline)
     with pytest.raises(Refused, match="model has changed"):
         learning.that_was_me(workspace.access(), owner, pipeline.doubted_speech()[:, :100])
     learning.that_was_me(workspace.access(), owner, pipeline.doubted_speech())
