@@ -16,6 +16,7 @@ from ava_engine.devices.logout import mac_is_logging_out
 from ava_engine.errors import AvaError
 from ava_engine.runtime.workspace import Workspace
 from avagui import theme
+from avagui.dock import on_dock_click
 from avagui.icon import app_icon
 from avagui.window import MainWindow, open_demo
 from avagui.words import tr
@@ -60,6 +61,8 @@ class Application(QApplication):
 
     def run_window(self, window: MainWindow) -> int:
         self.main_window = window
+        if sys.platform == "darwin":
+            on_dock_click(self, window.present)
         window.closed.connect(lambda: self.exit(0))
         self.aboutToQuit.connect(window.guard.shut_down)  # Windows ends a session with no Quit event.
         return self.exec()

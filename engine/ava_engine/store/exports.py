@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ava_engine.errors import BadInput
 from ava_engine.store.claims import InUse, claimed
+from ava_engine.store.held_files import once_released
 from ava_engine.store.vault import Vault, new_id
 
 EXPORTS = "exports"
@@ -33,19 +34,19 @@ def _check_free(target: Path) -> None:
 def _publish(staging: Path, target: Path) -> None:
     if staging.parent != target:
         _check_free(target)
-        staging.rename(target)
+        once_released(staging.rename, target)
         return
     # The user's own folder stays where it is: it may be a mount point, or someone's working directory.
     for part in sorted(staging.iterdir()):
         if (target / part.name).exists():
             raise BadInput(f"{target / part.name} appeared during the export, and is not overwritten.")
-        part.rename(target / part.name)
+        once_released(part.rename, target / part.name)
     staging.rmdir()
 
 
 def _clear(vault: Vault, job: str, intent: _Intent) -> None:
     if Path(intent.staging).exists():
-        shutil.rmtree(intent.staging)
+        once_released(shutil.rmtree, intent.staging)
     vault.home.remove(f"{EXPORTS}/{job}.ava")
 
 

@@ -4,13 +4,14 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
 
 from ava_engine.errors import BadInput, Refused
+from ava_engine.store.held_files import once_released
 
 _LOCK_WAIT_S = 30
 
@@ -29,13 +30,13 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        once_released(partial.replace, path)
         if sys.platform != "win32":
             folder = os.open(path.parent, os.O_RDONLY)
             os.fsync(folder)
             os.close(folder)
     except OSError as error:
-        if partial.is_file():
+        with suppress(OSError):
             partial.unlink()
         raise BadInput(f"{path} could not be saved: {error.strerror}.") from error
 
@@ -84,6 +85,6 @@ class Home:
         with self.locked():
             path = self.folder / name
             if path.is_dir():
-                shutil.rmtree(path)
+                once_released(shutil.rmtree, path)
             else:
-                path.unlink(missing_ok=True)
+                once_released(lambda: path.unlink(missing_ok=True))

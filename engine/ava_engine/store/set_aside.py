@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ava_engine.errors import BadInput
 from ava_engine.names import name_key
+from ava_engine.store.held_files import once_released
 from ava_engine.store.vault import Vault, new_id
 
 SET_ASIDE = "set-aside"
@@ -34,7 +35,7 @@ def set_aside(vault: Vault, name: str, people: Sequence[str] | None) -> None:
             vault.write(f"{folder}/{_NOTE}", _Note(None if people is None else tuple(people)))
             target = vault.home.folder / folder / name
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (vault.home.folder / name).replace(target)
+            once_released((vault.home.folder / name).replace, target)
 
 
 def set_aside_items(vault: Vault) -> list[SetAside]:

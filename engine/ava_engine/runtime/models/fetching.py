@@ -22,7 +22,7 @@ def fetch_model(workspace: Workspace, name: str, progress: Progress, *, answer_w
         home.write(f"models/{name}/{ENCODER_FILE}", pack(encoder_weights(file)))
     else:
         store_network(home, name, file.read_bytes(), name, part_of(progress, share, 1))
-    file.unlink()
+    home.remove(f"downloads/{file.name}")
 
 
 def note_removal(workspace: Workspace, name: str) -> None:
