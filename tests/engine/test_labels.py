@@ -91,7 +91,7 @@ def test_labels_as_people_save_them(tmp_path, name, text):
         ("a.csv", "start,end,speaker\n0,1,A\n9,11,B", "line 3: the label, 9 to 11 s, lies outside"),
         ("a.csv", "start,end,speaker\n0,5,1,5,A", "line 2: expected 3 columns"),
         ("a.csv", "start,end,speaker\n#REF!,1,A", "line 2: “#REF!” is not a time"),
-        ("a.txt", "1 234,5\t1 300\tA", "line 1: “1 234,5” is not a time"),
+        ("a.txt", "0.5\t1,300\tA", "line 1: the comma in “1,300” could mark thousands or decimals"),
         ("a.txt", "0\tnan\tA", "line 1: “nan” is not a time"),
         ("a.txt", "0\t1\t", "line 1: the label needs a speaker's name"),
         (

@@ -7,6 +7,7 @@ import numpy as np
 
 from ava_engine.values import RATE_HZ, Floats, Ints
 
+_YEAR_3000 = 32_503_680_000
 CONSENT_TEXT = (
     "I agree that AVA records my voice and keeps the recordings, and a model made from them, encrypted on this device. "
     "They are never sent anywhere, and I can have them erased at any time."
@@ -17,6 +18,10 @@ CONSENT_TEXT = (
 class Consent:
     text: str
     at: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.at < _YEAR_3000:
+            raise ValueError("not a date")
 
     @classmethod
     def now(cls, text: str = CONSENT_TEXT) -> "Consent":
@@ -31,6 +36,10 @@ class Take:
     pcm: Ints
     """16 kHz, scaled up so that a quiet recording loses nothing in 16 bits."""
     microphone: str = ""
+
+    def __post_init__(self) -> None:
+        if self.pcm.ndim != 1 or self.pcm.dtype != np.int16:
+            raise ValueError("not 16-bit mono")
 
     @classmethod
     def of(cls, samples: Floats, kind: str, prompt: str = "", microphone: str = "") -> "Take":

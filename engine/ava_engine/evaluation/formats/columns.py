@@ -77,7 +77,7 @@ def is_header(cells: Sequence[str], choices: Choices) -> bool:
     places = {column.place for role in ROLES for column in _candidates(cells, role)[:1]}
     chosen = {heading.strip().casefold() for heading in choices.columns.values() if not heading.isdecimal()}
     places |= {place for place, cell in enumerate(cells) if cell.strip().casefold() in chosen}
-    return len(places) >= 2 and not any(cell.strip()[:1].isdigit() for cell in cells[:3] if len(cell) < 3)
+    return len(places) >= 2
 
 
 def _chosen(headings: Sequence[str], wanted: str, line: int) -> Column:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from ava_engine.evaluation.formats.columns import Column, assign, is_header
 from ava_engine.evaluation.formats.corpus import Recordings, check_count
-from ava_engine.evaluation.formats.rows import BadLine, Choices, Reading, Row, as_seconds, quoted, raw_lines, seconds
+from ava_engine.evaluation.formats.rows import BadLine, Choices, Reading, Row, Times, as_seconds, raw_lines
 from ava_engine.evaluation.labels import Label
 from ava_engine.evaluation.tables import as_text, from_text
 
@@ -25,7 +25,12 @@ class _Layout:
     delimiter: str
     headings: list[str]
     line: int
-    """The header's; 0 if there is none, and the headings are the columns' numbers."""
+    """The last before the labels."""
+    has_header: bool = True
+    """Otherwise the headings are the columns' numbers."""
+
+
+_UNRECOGNISED = _Layout(",", list(_PLAIN.values()), line=0, has_header=False)
 
 
 def _short_lines(text: str) -> Iterator[str]:
@@ -55,52 +60,53 @@ def _layout(text: str, choices: Choices) -> _Layout:
         delimiter: [row for row in _records(text, delimiter, _HEADER_WITHIN_LINES) if len(row[1]) <= _MOST_COLUMNS]
         for delimiter in _DELIMITERS
     }
-    first_rows = {
-        delimiter: next((at for at, (_, cells) in enumerate(rows) if _times(cells) >= 2), len(rows))
-        for delimiter, rows in tops.items()
-    }
+    data_line = min(
+        (line for rows in tops.values() for line, cells in rows if _times(cells) >= 2), default=_HEADER_WITHIN_LINES + 1
+    )
+    above = {delimiter: [row for row in rows if row[0] < data_line] for delimiter, rows in tops.items()}
+    headers = [
+        _Layout(delimiter, cells, line)
+        for delimiter, rows in above.items()
+        for line, cells in rows
+        if is_header(cells, choices)
+    ]
+    if headers:
+        return max(headers, key=lambda header: (header.line, len(header.headings)))
     for delimiter, rows in tops.items():
-        for line, cells in reversed(rows[: first_rows[delimiter]]):
-            if is_header(cells, choices):
+        first = dict(rows).get(data_line, [])
+        if _times(first) >= 2:
+            line, cells = above[delimiter][-1] if above[delimiter] else (0, [])
+            if sum(bool(cell.strip()) for cell in cells) > 2 and not _times(cells):
                 return _Layout(delimiter, cells, line)
-    for delimiter, rows in tops.items():
-        first = first_rows[delimiter]
-        if first < len(rows):
-            width = len(rows[first][1])
-            above = rows[first - 1] if first else None
-            if above and sum(bool(cell.strip()) for cell in above[1]) > 2 and not _times(above[1]):
-                return _Layout(delimiter, above[1], above[0])
-            return _Layout(delimiter, [str(place + 1) for place in range(width)], line=0)
-    return _Layout(",", list(_PLAIN.values()), line=0)
+            width = max(place for place, cell in enumerate(first, 1) if cell.strip())
+            is_titled = all(len(row) - row.count("") == 1 and not _times(row) for _, row in above[delimiter])
+            numbers = [str(place + 1) for place in range(width)]
+            return _Layout(delimiter, numbers, line=line if is_titled else 0, has_header=False)
+    return _UNRECOGNISED
 
 
-def has_header(text: str) -> bool:
-    """Whether a .txt file is a table that a spreadsheet saved."""
-    layout = _layout(text, Choices())
-    return layout.line > 0 and is_header(layout.headings, Choices())
+def is_table(text: str) -> bool:
+    """Whether a .txt file is one that a spreadsheet saved."""
+    return _layout(text, Choices()) is not _UNRECOGNISED
 
 
 def _body(text: str, layout: _Layout, columns: dict[str, Column]) -> Iterator[tuple[int, list[str]]]:
     needed = 1 + max(column.place for column in columns.values())
     width = len(layout.headings)
     for line, cells in _records(text, layout.delimiter):
-        if line <= layout.line or (layout.line and cells == layout.headings):  # Joined files repeat their header.
+        if line <= layout.line or (layout.has_header and cells == layout.headings):  # Joined files repeat their header.
             continue
         if len(cells) < needed or (len(cells) > width and "".join(cells[width:]).strip()):
             raise BadLine(line, f"expected {width} columns with start, end and speaker, and found {len(cells)}")
         yield line, cells
 
 
-def _time(cells: list[str], column: Column, choices: Choices, line: int) -> float:
+def _time(cells: list[str], column: Column, choices: Choices, times: Times, line: int) -> float:
     cell = cells[column.place]
-    unit_s = column.unit_s or choices.unit_s
-    if unit_s in (None, 1):
-        return seconds(cell, line)
-    if ":" in cell or cell.rstrip().endswith(("s", "c")):  # These carry their own unit.
-        return seconds(cell, line)
-    if unit_s < 1 and len(cell.strip().partition(",")[2]) == 3:
-        raise BadLine(line, f"the comma in {quoted(cell)} could mark thousands or decimals; write it without")
-    return seconds(cell, line) * unit_s
+    unit_s = column.unit_s or choices.unit_s or 1
+    if unit_s == 1 or ":" in cell or cell.rstrip().endswith(("s", "c")):  # These carry their own unit.
+        return times.read(cell, line)
+    return times.read(cell, line) * unit_s
 
 
 def _recording(text: str, layout: _Layout, columns: dict[str, Column], reading: Reading) -> str | None:
@@ -115,7 +121,7 @@ def _recording(text: str, layout: _Layout, columns: dict[str, Column], reading: 
 
 
 def _columns(layout: _Layout, choices: Choices) -> dict[str, Column]:
-    if layout.line:
+    if layout.has_header:
         return assign(layout.headings, choices, layout.line)
     if len(layout.headings) > len(_PLAIN) and not choices.columns:
         problem = f"there are {len(layout.headings)} columns, and no header says which is which"
@@ -133,17 +139,19 @@ def read_csv(text: str, reading: Reading) -> Iterator[Row]:
     layout = _layout(text, choices)
     reading.columns = [heading.strip() for heading in layout.headings]
     columns = _columns(layout, choices)
+    times = Times()
     recording = _recording(text, layout, columns, reading)
     for line, cells in _body(text, layout, columns):
         if recording is not None and cells[columns["recording"].place].strip() != recording:
             continue
-        start_s = _time(cells, columns["start"], choices, line)
+        start_s = _time(cells, columns["start"], choices, times, line)
         if "end" in columns:
-            end_s = _time(cells, columns["end"], choices, line)
+            end_s = _time(cells, columns["end"], choices, times, line)
         else:
-            end_s = start_s + _time(cells, columns["duration"], choices, line)
+            end_s = start_s + _time(cells, columns["duration"], choices, times, line)
         name = from_text(cells[columns["speaker"].place].strip()) if "speaker" in columns else ""
         yield Row(line, start_s, end_s, name)
+    times.check()
 
 
 def write_csv(labels: Sequence[Label]) -> str:

@@ -47,6 +47,7 @@ class LabelFiles:
         """With `suffix`, only label files of that kind count."""
         self._encoding = encoding
         self._suffixes = {suffix.lower()} if suffix else {one.lower() for one in SUFFIXES}
+        self._unreadable: list[Path] = []
         self.rttm = lru_cache(_KEPT_OPEN)(self._read_rttm)
         self.uem = lru_cache(_KEPT_OPEN)(self._read_uem)
         self._listing = lru_cache(None)(self._list)
@@ -64,7 +65,8 @@ class LabelFiles:
     def _read_recordings(self, path: Path) -> Recordings:
         try:
             return (self.uem(path) if path.suffix.lower() == UEM else self.rttm(path)[0]).recordings
-        except (BadLine, BadInput):  # Some other recording's trouble.
+        except (BadLine, BadInput):  # It may be about something else, so it is only named if nothing is found.
+            self._unreadable.append(path)
             return Recordings([])
 
     def _list(self, folder: Path) -> dict[str, list[Path]]:
@@ -116,6 +118,10 @@ class LabelFiles:
                     raise BadLabels(problem, "--labels FORMAT" if top else "the one that you mean, after the recording")
                 if found:
                     return found[0]
+        for path in self._unreadable:
+            if path.suffix.lower() != UEM:
+                with complaints_about(path):
+                    self.rttm(path)
         raise NoLabels(f"{audio} has no label file of its name beside it, and no RTTM nearby lists it.")
 
     def uem_of(self, audio: Path, labels: Path, top: Path | None = None) -> Path | None:

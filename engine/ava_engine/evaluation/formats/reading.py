@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ava_engine.errors import BadInput
-from ava_engine.evaluation.formats.audacity import read_audacity
-from ava_engine.evaluation.formats.delimited import has_header, read_csv
+from ava_engine.evaluation.formats.audacity import read_audacity, starts_as_audacity
+from ava_engine.evaluation.formats.delimited import is_table, read_csv
 from ava_engine.evaluation.formats.elan import read_eaf
 from ava_engine.evaluation.formats.finding import SUFFIXES, UEM, LabelFiles, NoLabels, complaints_about
 from ava_engine.evaluation.formats.rows import (
@@ -113,7 +113,8 @@ def _rows(reading: Reading, files: LabelFiles) -> Iterable[Row]:
         return speaker_rows(read_eaf(text, reading), reading)
     if suffix == ".vtt":
         return read_vtt(text, reading)
-    if suffix == ".txt" and not (reading.choices.columns or reading.choices.unit_s or has_header(text)):
+    has_table_choices = reading.choices.columns or reading.choices.unit_s
+    if suffix == ".txt" and not has_table_choices and (starts_as_audacity(text) or not is_table(text)):
         return read_audacity(text)
     return read_csv(text, reading)
 

@@ -94,6 +94,9 @@ def listed(texts: Iterable[str]) -> str:
 
 
 _TIME = re.compile(r"(-?)(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?(?:e[-+]?\d{1,2})?|\.\d+)\s?(?:s|sec)?", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,3}(?:(?:,\d{3})+\.|(?:\.\d{3})+,|(?:[\s'’]\d{3})+[.,]?)\d*")
+"""With a mark between thousands that cannot be the decimal one."""
+_UNSURE = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def as_seconds(text: str) -> float | None:
@@ -103,6 +106,8 @@ def as_seconds(text: str) -> float | None:
         return None
     if text.replace(".", "", 1).isdecimal():  # Nearly every time is as plain as this.
         return float(text)
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text)
     found = _TIME.fullmatch(text.lstrip("'+").replace(",", "."))
     if not found:
         return None
@@ -115,6 +120,31 @@ def seconds(text: str, line: int) -> float:
     if value is None:
         raise BadLine(line, f"{quoted(text)} is not a time in seconds")
     return value
+
+
+class Times:
+    """Reads the times of one table, in which 1,234 could be about a second or about twenty minutes."""
+
+    def __init__(self) -> None:
+        self._unsure: tuple[int, str] | None = None
+        self._has_decimal_comma = False
+        self._suggests_thousands = False
+
+    def read(self, text: str, line: int) -> float:
+        value = seconds(text, line)
+        if "," not in text or "." in text:
+            self._suggests_thousands = self._suggests_thousands or "." in text or value >= 100
+        elif _UNSURE.fullmatch(text.strip()):
+            self._unsure = self._unsure or (line, text)
+        else:
+            self._has_decimal_comma = True
+        return value
+
+    def check(self) -> None:
+        """After the last time. The comma is a decimal one, unless the other times speak against that."""
+        if self._unsure and self._suggests_thousands and not self._has_decimal_comma:
+            line, text = self._unsure
+            raise BadLine(line, f"the comma in {quoted(text)} could mark thousands or decimals; write it without")
 
 
 def raw_lines(text: str) -> Iterator[str]:

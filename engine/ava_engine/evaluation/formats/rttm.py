@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ava_engine.evaluation.formats.corpus import Recordings, check_count
-from ava_engine.evaluation.formats.rows import BadLine, Reading, Row, raw_lines, seconds
+from ava_engine.evaluation.formats.rows import BadLine, Reading, Row, quoted, raw_lines, seconds
 from ava_engine.evaluation.labels import Label
 
 _COMMENTS = (";", "#")
+_OTHER_TYPES = frozenset(
+    "SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P LANGUAGE".split()
+)
 _NO_NAME = "<NA>"
 _MOST_FIELDS = 10
 
@@ -20,7 +23,6 @@ class _ByRecording:
     def __init__(self, text: str, *, kind: str, id_field: int) -> None:
         self._text = text
         self._places: dict[str, array[int]] = defaultdict(partial(array, "q"))
-        self.first_other_line = 0
         position = 0
         for number, line in enumerate(raw_lines(text), 1):
             fields = line.split(None, id_field + 1)
@@ -28,8 +30,10 @@ class _ByRecording:
                 if not kind or fields[0].upper() == kind:
                     self._places[fields[min(id_field, len(fields) - 1)]].extend((number, position, len(line)))
                     check_count(len(self._places), number)
-                else:
-                    self.first_other_line = self.first_other_line or number
+                elif fields[0].upper() not in _OTHER_TYPES:
+                    raise BadLine(
+                        number, f"an RTTM line starts with its type, such as SPEAKER, not {quoted(fields[0])}"
+                    )
             position += len(line)
         self.recordings = Recordings(self._places)
 
@@ -45,8 +49,6 @@ class Rttm(_ByRecording):
 
     def rows(self, reading: Reading) -> Iterator[Row]:
         if not self.recordings.ids:
-            if self.first_other_line:
-                raise BadLine(self.first_other_line, "there is no SPEAKER line, so this is not RTTM")
             return
         for number, fields in self._fields(self.recordings.chosen(reading)):
             # The field after the name is a confidence, so a word there is the rest of a name.

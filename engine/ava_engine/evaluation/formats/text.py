@@ -36,6 +36,7 @@ def read_text(path: Path, encoding: str) -> tuple[str, bool]:
         raise BadLine(0, f"the text is not {encoding}")
     if "\0" in text or (used == "latin-1" and not encoding):
         raise BadLine(0, "this is not text in UTF-8, UTF-16 or Windows-1252", "--encoding NAME")
+    text = text.replace("\ufeff", "")  # Files that were joined keep their marks.
     text = text.replace("\r\n", "\n")
     text = text.replace("\r", "\n")
     if text.count("\n") > MOST_LINES:

@@ -90,7 +90,7 @@ def _write_enrollments(workspace: Workspace, taking_part: set[str], folder: Path
         if name_key(profile.name) in taking_part:
             home = folder / "enroll" / folder_name(profile.name)
             for place, take in enumerate(workspace.profiles.takes(profile)):
-                _write_wav(home / f"{place:03}-{take.kind}.wav", [take.samples])
+                _write_wav(home / folder_name(f"{place:03}-{take.kind[:_LONGEST_STEM]}.wav"), [take.samples])
             if unquote(home.name) != profile.name:
                 _write_text(home / NAME_FILE, f"{profile.name}\n")
 
