@@ -73,6 +73,9 @@ class FakeDevices:
     def lockers(self):
         return [self.locker]
 
+    def is_display_asleep(self):
+        return self.is_display_off
+
     def lock_system(self):
         return lock_screen(self.lockers())
 

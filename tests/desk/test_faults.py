@@ -1,5 +1,6 @@
 """AVA is never deaf in secret, and never takes a lock request for a lock."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -137,6 +138,20 @@ def test_the_real_lock_is_tested_and_used(logind, start, protect, workspace):
     pause(0.5)
     log_in()
     until(lambda: not guard.curtain and guard.status.is_protecting)
+
+
+def test_the_microphone_is_closed_while_the_session_is_locked(logind, protect):
+    def set_locked(is_locked):
+        hint = {"LockedHint": ("b", is_locked)}
+        mock_logind("UpdateProperties", "sa{sv}", f"{LOGIND}.Session", hint, path=logind)
+
+    guard = protect()
+    assert multiprocessing.active_children()
+    set_locked(True)
+    until(lambda: guard.status.state == "asleep" and not multiprocessing.active_children(), 10)
+    set_locked(False)
+    until(lambda: guard.status.state == "listening")
+    assert not guard.curtain
 
 
 def test_a_lock_request_that_does_nothing_leaves_the_curtain_and_says_so(logind, protect):

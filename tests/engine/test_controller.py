@@ -264,6 +264,32 @@ def test_otherwise_a_pause_for_a_call_needs_the_pin(rig, spoiler):
         rig.controller.pause(None, 3600, PauseKind.CALL)
 
 
+@pytest.mark.parametrize("cause", ["display", "lock"])
+def test_the_microphone_is_released_while_nobody_can_use_the_device_and_waking_does_not_lock(rig, cause):
+    devices = rig.devices
+    devices.is_display_off, devices.locker.locked = cause == "display", cause == "lock"
+    rig.wait(6)
+    assert rig.status.state == "asleep" and not rig.listener
+    rig.clock.wall += 8 * 3600
+    rig.clock.steady += 8 * 3600
+    rig.wait(100)
+    devices.is_display_off = devices.locker.locked = False
+    rig.wait(2)
+    assert rig.status.is_protecting and not rig.controller.workspace.lock_history()
+    assert rig.controller.access_of_unlock() is None
+
+
+@pytest.mark.parametrize("why", ["a cover", "a silence limit", "an unreadable lock"])
+def test_the_microphone_stays_open_where_resting_would_weaken_protection(rig, why):
+    rig.elsewhere().change_settings(silence_limit_s=900 * (why == "a silence limit"))
+    rig.wait(2)
+    rig.hear(State.COVERED if why == "a cover" else State.LISTENING)
+    rig.devices.locker.locked = True
+    rig.devices.locker.is_readable = why != "an unreadable lock"
+    rig.wait(6)
+    assert rig.status.is_protecting
+
+
 def test_a_due_check_in_is_offered_once_a_day_and_at_once_after_the_pin(rig, monkeypatch):
     monkeypatch.setattr("ava_engine.runtime.people.enrolling.is_check_in_due", lambda *_: True)
     rig.wait(130)

@@ -170,6 +170,12 @@ class Day(RuleBasedStateMachine):
         self.rig.devices.locker.obeys = obeys
         self.rig.devices.locker.is_readable = is_readable
 
+    @rule(is_off=st.booleans())
+    def the_display_sleeps_or_wakes(self, is_off):
+        self.rig.devices.is_display_off = is_off
+        self.rig.wait(6)
+        assert self.rig.status.state is not ProtectionState.ASLEEP or is_off or self.rig.devices.locker.locked
+
     @rule()
     def log_in(self):
         self.rig.wait(1)
@@ -238,4 +244,4 @@ def test_protection_fails_closed_and_the_pin_is_always_a_way_out(monkeypatch):
         max_examples=40, stateful_step_count=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(seed(13)(Day), settings=options)
-    assert Day.seen >= {*ProtectionState, "login"} - {ProtectionState.ASLEEP}
+    assert Day.seen >= {*ProtectionState, "login"}

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from ava_engine.devices import screen_lock
+from ava_engine.devices.display import is_display_asleep
 from ava_engine.devices.screen_lock import Locker
 from ava_engine.devices.sources import Microphone, Source
 from ava_engine.runtime.protection.clock import Clock
@@ -39,6 +40,9 @@ class Devices:
     def lock_system(self) -> Locker | None:
         """Blocks until a locker has confirmed the lock, or none has."""
         return screen_lock.lock_screen(self.lockers())
+
+    def is_display_asleep(self) -> bool:
+        return is_display_asleep()
 
     def on_disk_queue(self, task: Callable[[], object]) -> None:
         self._disk.submit(task).add_done_callback(_log_failure)

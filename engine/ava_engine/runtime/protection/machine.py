@@ -16,6 +16,7 @@ from ava_engine.runtime.protection.events import Events, StatusChanged
 from ava_engine.runtime.protection.journal import Journal
 from ava_engine.runtime.protection.listener import Judged, Listener, Report, Unmuted
 from ava_engine.runtime.protection.proofs import PinMemory
+from ava_engine.runtime.protection.resting import RestPoller
 from ava_engine.runtime.protection.session import Armed, OwnerPipeline
 from ava_engine.runtime.protection.situation import STALLED, Doubt, Fault, Hearing, Lock, Situation
 from ava_engine.runtime.protection.status import PauseKind, ProtectionState, ProtectionStatus, SystemLockState
@@ -48,6 +49,7 @@ class Machine:
         self._mutex = threading.RLock()
         self._plan: object = None
         self._system_lock: SystemLock | None = None
+        self._rest_poller = RestPoller(devices, self._rest)
         self._known_fault = ""
         self._is_noted_locked = False
         self._ticked_s = devices.clock.steady_s()
@@ -64,6 +66,7 @@ class Machine:
         if not facts.is_on:
             facts.pause = None
             facts.fault = None
+            facts.is_asleep = False
         elif facts.rehearsal:
             facts.rehearsal = None
         if facts.pause and facts.pause.ends.has_passed:
@@ -238,10 +241,17 @@ class Machine:
             self._system_lock = None
             self.has_unlocked = True
             facts.lock = None
+            facts.is_asleep = False
         elif facts.is_covered and self.listener:
             self.listener.must_reset = True
             facts.hearing.decision = None
         self.pin_memory.note(access, is_protecting=facts.is_on, has_unlocked=unlocks)
+
+    def _rest(self, is_resting: bool) -> None:
+        with self.changing() as facts:
+            # Turning the display off must not wipe a doubt, nor stop the count towards a lock on silence.
+            has_doubt = facts.hearing.state in (State.SUSPECT, State.COVERED)
+            facts.is_asleep = is_resting and not (has_doubt or facts.stored.settings.silence_limit_s)
 
     def tick(self) -> None:
         with self.changing() as facts:
@@ -250,6 +260,8 @@ class Machine:
             self._ticked_s = now_s
             if self._system_lock and not self.is_closed:
                 self._system_lock.tick()
+            if facts.is_on and not (facts.lock or self.is_closed):
+                self._rest_poller.tick()
             if not self.listener or self._plan is PauseKind.MUTE or not (facts.is_on or facts.is_covered):
                 return
             hearing = facts.hearing
