@@ -69,8 +69,9 @@ class Guard(QObject):
         if status.state is ProtectionState.SUSPECT and before.state is not ProtectionState.SUSPECT:
             QApplication.beep()
         self._shell.window.setDisabled(status.hides_screens)
+        if status.state is ProtectionState.LOCKED:
+            dismiss_all(self._shell.window)  # One may hold an earlier proof of the PIN. A cover loses no work.
         if status.hides_screens and not self.curtain:
-            dismiss_all(self._shell.window)  # One may hold an earlier proof of the PIN.
             self.curtain = Curtain(self._shell, self._after_unlock)
         if self.curtain and status.hides_screens:
             self.curtain.show_status(status)

@@ -15,7 +15,7 @@ from avagui.widgets.kit import bar, check, label, tell
 from avagui.widgets.layout import Beside, Steps, card, column, holding, narrow, row
 from avagui.widgets.meters import Dial
 from avagui.widgets.timeline import Timeline
-from avagui.words import tr
+from avagui.words import clock, tr
 
 _EMBLEM_SIZE = 132
 _SET_ASIDE_HOLDS_STEPS = 15
@@ -23,9 +23,11 @@ _SET_ASIDE_HOLDS_STEPS = 15
 
 def _explanation() -> QWidget:
     steps = {
-        tr("It listens while you work"): tr("Each second of speech is compared with your voice. Nothing is recorded."),
-        tr("Another voice covers the screen"): tr("Say a few words and the cover lifts. Your visitor may then talk."),
-        tr("If you are not there, it locks"): tr("Only your PIN or your login opens a lock. A voice never does."),
+        tr("It listens while you work"): tr("It compares what is said with your voice, and records nothing."),
+        tr("Another voice hides the screen"): tr(
+            "Say a few words and it is back, and your visitor may talk. Under Strict it locks at once."
+        ),
+        tr("If you are not there, it locks"): tr("Only your PIN or your login opens a lock, never a voice."),
     }
     rows = []
     for number, (title, text) in enumerate(steps.items(), start=1):
@@ -57,7 +59,8 @@ class LiveMeter(QWidget):
         self._suspicion.setProperty("tone", "warning")
         self._doubt = holding(row(label(tr("Doubt"), "muted", wraps=False), self._suspicion, grow=self._suspicion))
         self._source = label(role="muted")
-        words = self.headline, self.detail, self._company
+        self._countdown = label(role="huge", centred=True, wraps=False)
+        words = self.headline, self._countdown, self.detail, self._company
         self._verdict = card(None, self.dial, self._emblem, *words, None, self._doubt, grow=self.dial)
         footer = row(self._source, check(tr("Each scorer"), self.timeline.show_parts), grow=self._source)
         self._charts = card(self.timeline, footer, grow=self.timeline)
@@ -95,9 +98,18 @@ class LiveMeter(QWidget):
         has_company = status.guest_left_s is not None and not self._is_guest
         company = tr("A guest may speak for {seconds} s.").format(seconds=status.guest_left_s)
         tell(self._company, company if has_company else "", "accent")
+        is_guests_turn = self._is_guest and (self.dial.percent or 0) < 50 and said.tone == "accent"
+        self.dial.show_context(self._resting_caption(), status.guest_left_s if is_guests_turn else None)
+        self._countdown.setText(clock(status.left_s) if status.pause and status.left_s else "")
+        self._countdown.setVisible(bool(self._countdown.text()))
         if self._emblem_tone != said.tone and not self._emblem.isHidden():
             self._emblem_tone = said.tone
             self._recolour()
+
+    def _resting_caption(self) -> str:
+        if self._status.state is ProtectionState.DEAF:
+            return tr("cannot hear")
+        return tr("set aside") if self._set_aside else tr("no speech")
 
     def _recolour(self) -> None:
         colour = getattr(theme.current.colours, self._emblem_tone or "muted")

@@ -49,7 +49,7 @@ class Offers(QFrame):
             if status.can_learn:
                 actions[tr("That was me")] = guard.that_was_me
             actions[tr("Pause {minutes} min").format(minutes=UNLOCK_PAUSE_S // 60)] = guard.pause_after_unlock
-            mistake = tr("Was that a mistake? AVA can learn the speech that it doubted.")
+            mistake = tr("If the voice that AVA doubted was your own, it can learn it.")
             return _Offer(mistake if status.can_learn else tr("Welcome back."), actions)
         if status.is_check_in_due:
             text = tr("Time to check in: read eight digits, and AVA makes fewer mistakes today.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ava_engine.runtime.protection.status import PauseKind, ProtectionState, ProtectionStatus
-from avagui.words import clock, state_name, state_tone, tr
+from avagui.words import state_name, state_tone, tr
 
 
 @dataclass(frozen=True)
@@ -13,15 +13,14 @@ class Caption:
     tone: str
 
 
-def _paused(status: ProtectionStatus) -> str:
-    left = clock(status.left_s or 0)
-    if status.pause is PauseKind.HOLD:
+def _paused(kind: PauseKind | None) -> str:
+    if kind is PauseKind.HOLD:
         return tr("Protection resumes when you have finished here.")
-    if status.pause is PauseKind.MUTE:
-        return tr("Until you unmute, or for {time} at most. Meanwhile anyone can use this device.").format(time=left)
-    if status.pause is PauseKind.CALL:
-        return tr("For your call, {time} at most. Meanwhile no voice locks this device.").format(time=left)
-    return tr("Protection resumes in {time}.").format(time=left)
+    if kind is PauseKind.MUTE:
+        return tr("Until you unmute, or this time is up. Meanwhile anyone can use this device.")
+    if kind is PauseKind.CALL:
+        return tr("For your call, until you resume or this time is up. Meanwhile no voice locks this device.")
+    return tr("Protection resumes by itself.")
 
 
 def _detail(status: ProtectionStatus, owner: str) -> str:
@@ -40,7 +39,7 @@ def _detail(status: ProtectionStatus, owner: str) -> str:
         case ProtectionState.SUSPECT:
             return tr("AVA will hide the screen if this voice goes on.")
         case ProtectionState.PAUSED:
-            return _paused(status)
+            return _paused(status.pause)
         case ProtectionState.ASLEEP:
             return tr("The microphone is off while this device is locked or its display sleeps.")
         case ProtectionState.DEAF | ProtectionState.COVERED if status.left_s is not None:

@@ -60,8 +60,8 @@ class LockScreen(QWidget):
         self.headline = label(role="banner", centred=True)
         self._owner = label(role="heading", centred=True)
         self._reason = label(centred=True)
-        self._advice = label(role="heading", centred=True)
-        parts = self._clock, self._emblem, self.headline, self._owner, self._reason, self._advice
+        self._advice = label(role="prompt", centred=True)
+        parts = self._clock, self._emblem, self.headline, self._owner, self._reason, label(), self._advice
         words = holding(column(None, *parts, None, spacing=8))
         self._box = row(None, words, None, grow=words, spacing=16)
         self._words = words
@@ -80,7 +80,7 @@ class LockScreen(QWidget):
         self._owner.setText(tr("This is {name}'s device.").format(name=owner) if owner else "")
         self._reason.setText(tr(status.reason) if status.reason else "")
         if not is_locked:
-            advice = tr("{name}, speak to lift the cover. Otherwise it locks in {seconds} s.")
+            advice = tr("{name}, speak to lift the cover.\nOtherwise it locks in {seconds} s.")
             tell(self._advice, advice.format(name=owner, seconds=status.left_s), "warning")
         elif status.system_lock is SystemLockState.UNCONFIRMED:
             tell(self._advice, tr("The system's own lock was not confirmed, so this screen stands in."), "warning")

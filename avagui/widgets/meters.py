@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ava_engine.pipeline import Decision
 from ava_engine.scoring.calibration import confidence
+from ava_engine.tracking.company import GUEST_SPEECH_S
 from avagui import theme
-from avagui.words import tr
+from avagui.words import duration, tr
 
 _SWEEP_DEGREES = 260
 _WIDTH_TO_HEIGHT = 1.14
@@ -26,6 +27,8 @@ class Dial(QWidget):
         self.setAccessibleName(tr("Confidence that the voice is recognised"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(130, 110)
+        self._guest_left_s: int | None = None
+        self._resting_caption = tr("no speech")
         self.rest()
 
     def sizeHint(self) -> QSize:
@@ -36,6 +39,13 @@ class Dial(QWidget):
         self._silent_steps = 0
         self.percent: int | None = None
         self.update()
+
+    def show_context(self, resting_caption: str, guest_left_s: int | None) -> None:
+        """While a guest speaks, the dial counts down their time: that they are not the owner is no news."""
+        if (resting_caption, guest_left_s) != (self._resting_caption, self._guest_left_s):
+            self._resting_caption = resting_caption
+            self._guest_left_s = guest_left_s
+            self.update()
 
     def follow(self, decision: Decision) -> None:
         if decision.llr is None or decision.set_aside:
@@ -61,14 +71,18 @@ class Dial(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_arc(painter, ring, colours.raised, share=1.0)
-            if self.percent is None:
-                self._draw_resting_voice(painter, ring, colours.faint)
-            else:
+            figure_place = ring.translated(0, -0.03 * size)
+            if self._guest_left_s is not None:
+                self._draw_arc(painter, ring, colours.accent, share=self._guest_left_s / GUEST_SPEECH_S)
+                figure, caption = duration(self._guest_left_s), tr("left for the guest")
+            elif self.percent is not None:
                 tone = colours.good if self.percent >= 50 else colours.warning if self.percent >= 20 else colours.bad
                 self._draw_arc(painter, ring, tone, share=max(self.percent, 1) / 100)
-                figure_place = ring.translated(0, -0.03 * size)
-                self._write(painter, figure_place, f"{self.percent}%", colours.text, pixels=0.23 * size, is_bold=True)
-            caption = tr("no speech") if self.percent is None else tr("confidence")
+                figure, caption = f"{self.percent}%", tr("confidence")
+            else:
+                self._draw_resting_voice(painter, ring, colours.faint)
+                figure, caption = "", self._resting_caption
+            self._write(painter, figure_place, figure, colours.text, pixels=0.23 * size, is_bold=True)
             self._write(painter, ring.translated(0, 0.16 * size), caption, colours.muted, pixels=0.07 * size)
 
     def _draw_arc(self, painter: QPainter, ring: QRectF, colour: str, *, share: float) -> None:

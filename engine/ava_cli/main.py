@@ -17,7 +17,7 @@ COMMANDS = {
     "listen": "show the live meter in the terminal",
     "status": "say what the running app is doing",
     "phrase": "match recordings against spoken references of a phrase",
-    "profiles": "list, rename, trust, export, import or delete profiles",
+    "profiles": "list, rename, trust, export, import or delete profiles, and choose the owner",
     "sessions": "list, import, export or delete labelled sessions",
     "evaluate": "measure errors on a folder of labelled audio, with a report",
     "models": "list, install, add, choose or remove pretrained models",

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ava_cli import terminal
-from ava_engine.runtime.people import erasure, roles, transfer
+from ava_engine.runtime.people import erasure, learning, roles, transfer
 from ava_engine.runtime.workspace import Workspace
 
 _FILE_PASSWORD = "AVA_FILE_PASSWORD", "The file's password"
@@ -18,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
         "owner": "make this the person whom protection listens for",
         "trust": "let this person speak without causing a lock",
         "distrust": "undo trust",
+        "forget": "drop the voiceprints learned from check-ins and from “That was me”",
         "export": "write a profile to a file, under a password (asked for, or AVA_FILE_PASSWORD)",
     }
     parsers = {name: actions.add_parser(name, help=summary, description=summary) for name, summary in named.items()}
@@ -34,12 +35,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def _list(workspace: Workspace) -> int:
     profiles, damaged = workspace.profiles.scan() if workspace.exists else ([], {})
-    rows: list[tuple[str, ...]] = [("NAME", "SPEECH", "CONSENT", "TRUSTED", "CHECKED IN")]
+    rows: list[tuple[str, ...]] = [("NAME", "SPEECH", "CONSENT", "TRUSTED", "CHECKED IN", "LEARNED")]
     for one in profiles:
         flags = ("yes" if flag else "no" for flag in (one.trusted, workspace.profiles.check_in(one)))
-        rows.append(
-            (one.name, f"{one.speech_s:.0f} s", time.strftime("%Y-%m-%d", time.localtime(one.consent.at)), *flags)
-        )
+        consented = time.strftime("%Y-%m-%d", time.localtime(one.consent.at))
+        rows.append((one.name, f"{one.speech_s:.0f} s", consented, *flags, str(len(learning.learned(workspace, one)))))
     if profiles:
         terminal.table(rows)
     elif not damaged:
@@ -78,6 +78,8 @@ def run(arguments: Namespace) -> int:
     elif arguments.action == "export":
         password = terminal.required_secret(*_FILE_PASSWORD, twice=True)
         transfer.export_profile(access, profile, arguments.file, password, overwrite=arguments.overwrite)
+    elif arguments.action == "forget":
+        learning.forget(access, profile, [one.id for one in learning.learned(workspace, profile)])
     elif arguments.action == "owner":
         roles.make_owner(access, profile)
     else:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from samples import PIN
+from samples import PIN, clip, seconds, wav
 
 
 @pytest.mark.parametrize(("answer", "status"), [("n\n", 1), ("\n", 1), ("Y\r\n", 0)])
@@ -30,3 +30,10 @@ def test_a_new_store_refuses_a_short_password(empty_workspace, ava, monkeypatch)
     monkeypatch.setenv("AVA_NEW_PIN", PIN)
     status, _, said = ava("pin", "set")
     assert status == 2 and "at least 8 characters" in said and not empty_workspace.exists
+
+
+def test_what_a_profile_has_learned_is_counted_and_can_be_forgotten(workspace, ava, tmp_path):
+    assert ava("check-in", "Owner", wav(tmp_path / "a.wav", seconds(clip("ljspeech", "talk"), 0, 6)))[0] == 0
+    assert ava("profiles")[1].split()[-2:] == ["yes", "1"]
+    assert ava("profiles", "forget", "Owner")[0] == 0
+    assert ava("profiles")[1].split()[-2:] == ["no", "0"]

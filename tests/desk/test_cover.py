@@ -16,7 +16,6 @@ def test_the_cover_rises_the_owners_voice_lifts_it_and_a_strangers_lets_it_lock(
     assert not guard.curtain
     speak(clip("john", "talk"), until_then=lambda: guard.curtain)
     see("Owner, speak to lift the cover", within_s=0)
-    window = guard.curtain.windows[0]
     speak(seconds(owner, 4, 12), until_then=lambda: not guard.curtain)
     assert guard.status.is_protecting and not window_named("AVA has")
     speak(clip("cori", "talk"), until_then=lambda: guard.curtain)

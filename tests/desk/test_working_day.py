@@ -21,7 +21,7 @@ VISITORS = ("john", "cori") * 5
 class Tally(QObject):
     def __init__(self):
         super().__init__()
-        self.taps = self.keys = self.check_ins = self.pins = self.covers = 0
+        self.taps = self.keys = self.check_ins = self.pins = 0
 
     def eventFilter(self, watched, event):
         self.taps += event.type() == QEvent.Type.MouseButtonRelease and isinstance(watched, QAbstractButton)
@@ -56,15 +56,14 @@ def test_the_day_costs_at_most_two_pins_and_one_check_in(workspace, tally, start
     def interruption(number):
         start_s = 3 * (number // 2)
         speak(seconds(clip(VISITORS[number], "talk"), start_s, start_s + 2.5))
-        owner_speaks(2)
+        owner_speaks(1.5)
         if guard.curtain:
-            tally.covers += 1
             speak(clip("ljspeech", "talk"), until_then=lambda: not guard.curtain)
         assert guard.status.is_protecting and not guard.curtain
 
     def call(voice):
         """The far end comes from the speakers, and reaches the microphone too."""
-        far_end = seconds(clip(voice, "enroll"), 0, 6)
+        far_end = seconds(clip(voice, "enroll"), 0, 5)
         start("paplay", "-d", "speakers", wav(tmp_path / "call.wav", far_end))
         speak(0.4 * far_end)
         owner_speaks(2)
@@ -84,7 +83,8 @@ def test_the_day_costs_at_most_two_pins_and_one_check_in(workspace, tally, start
     workspace.access().change_settings(protecting=True)
     workspace.access().set_pin(PIN)
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 86400)  # The morning after the enrollment.
-    guard = open_window(workspace).guard
+    window = open_window(workspace)
+    guard = window.guard
     press("Check in now")
     give_pin()
     until(lambda: isinstance(top_sheet(), CheckIn) and top_sheet().audio_input.is_hearing)
@@ -97,6 +97,8 @@ def test_the_day_costs_at_most_two_pins_and_one_check_in(workspace, tally, start
             call(VISITORS[number])
         elif number == 8:
             muted_call()
-    print(f"PINs {tally.pins}, check-ins {tally.check_ins}, taps {tally.taps}, covers {tally.covers}")
+    covers = [span for span in window.shell.controller.day if span.kind == "covered"]
+    print(f"PINs {tally.pins}, check-ins {tally.check_ins}, taps {tally.taps}, covers {len(covers)}")
+    assert covers, "the visitors went unnoticed"
     assert tally.pins <= 2 and tally.check_ins == 1 and tally.taps <= 12 and tally.keys == 0
     assert workspace.lock_history() == ()

@@ -126,7 +126,7 @@ def test_every_screen_of_the_day_fits(looks, workspace, room, monkeypatch):
     look("pause-length")
     press("1 hour")
     give_pin()
-    see("Protection resumes in")
+    see("Protection resumes by itself")
     look("paused")
     main.show_page("Settings")
     look("settings")

@@ -15,6 +15,12 @@ from ava_engine.values import Floats, State
 
 STALL_SHOWS_AFTER_S = 3
 STALLED = "AVA has stopped judging what it hears."
+_PAUSE_REASONS = {
+    PauseKind.TIMED: "For a set time.",
+    PauseKind.CALL: "For a call.",
+    PauseKind.MUTE: "For as long as the microphone is muted.",
+    PauseKind.HOLD: "For a recording, a check-in or the stage.",
+}
 
 
 @dataclass(eq=False)
@@ -129,11 +135,11 @@ class Situation:
         if not self.is_on:
             return self._describe_hearing(replace(status, is_playing=True)) if self.rehearsal else self.farewell
         status = replace(status, is_check_in_due=self.is_check_in_due)
-        if self.holds:
-            return replace(status, state=ProtectionState.PAUSED, pause=PauseKind.HOLD)
-        if self.pause:
-            left_s = math.ceil(self.pause.ends.left_s)
-            return replace(status, state=ProtectionState.PAUSED, pause=self.pause.kind, left_s=left_s)
+        if self.holds or self.pause:
+            pause = None if self.holds else self.pause
+            kind = pause.kind if pause else PauseKind.HOLD
+            left_s = math.ceil(pause.ends.left_s) if pause else None
+            return replace(status, state=ProtectionState.PAUSED, pause=kind, reason=_PAUSE_REASONS[kind], left_s=left_s)
         if self.is_asleep:
             return replace(status, state=ProtectionState.ASLEEP)
         if self.fault:
