@@ -14,18 +14,24 @@ from avagui.widgets.kit import button, fill, label, table
 from avagui.widgets.layout import card, column, row, scrolling
 from avagui.words import tr
 
+_WIDE_WINDOW = 760
+
 
 class Results(QWidget):
     finished = Signal()
 
     def __init__(self, shell: Shell, found: Evaluation) -> None:
         super().__init__()
-        self._shell, self.found = shell, found
+        self._shell = shell
+        self.found = found
         cards = QGridLayout()
+        across = 4 if shell.window.width() >= _WIDE_WINDOW else 2
+        for place in range(across):
+            cards.setColumnStretch(place, 1)
         for place, (title, value, note) in enumerate(report.headlines(found.summary)):
             cards.addWidget(
                 card(column(label(tr(title), "muted"), label(value, "title"), label(note, "muted"), None, spacing=2)),
-                *divmod(place, 4),
+                *divmod(place, across),
             )
         charts = []
         for name, svg in report.charts(found.summary).items():
@@ -51,9 +57,11 @@ class Results(QWidget):
         """The JSON goes beside the page, unless that would overwrite a file that the user did not choose."""
         beside = path.with_suffix(".json")
 
+        parts = (self.found.summary, self.found.manifest, self.found.notes)
+
         def write() -> None:
             if not beside.exists():
-                beside.write_text(report.as_json(self.found.summary, self.found.manifest), encoding="utf-8")
-            path.write_text(report.as_html(self.found.summary, self.found.manifest), encoding="utf-8")
+                beside.write_text(report.as_json(*parts), encoding="utf-8")
+            path.write_text(report.as_html(*parts), encoding="utf-8", errors="replace")
 
         self._shell.run(write, lambda _: self._shell.notice.emit(tr("Saved {path}").format(path=path)))

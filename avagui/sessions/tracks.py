@@ -9,8 +9,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 
 from ava_engine.evaluation.labels import Label
 from ava_engine.runtime.records import ROW, STATES, Tape, Track
-from ava_engine.runtime.sessions.review import Glimpse, glimpse
-from ava_engine.values import BANDS, RATE_HZ, State
+from ava_engine.runtime.sessions.review import Glimpse, glimpse, onsets
+from ava_engine.values import BANDS, RATE_HZ, Floats, State
 from avagui import theme
 from avagui.bridge import Job
 from avagui.widgets.plots import LLR_RANGE, Plots, as_picture, faint, pen
@@ -18,6 +18,8 @@ from avagui.words import clock, state_tone, tr
 
 _COLUMNS = 1000
 _NAMED_LABELS = 24
+_NARROWEST_NAMED_SHARE = 1 / 14
+_MARK_COLUMNS = np.arange(-2, 2)
 _SPEAKER_COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999")
 
 
@@ -27,11 +29,13 @@ class Tracks(Plots):
 
     def __init__(self, tape: Tape) -> None:
         super().__init__(tr("The session's waveform, spectrogram, labels, decisions and scores"))
-        self._tape, self.length_s = tape, max(tape.length_samples / RATE_HZ, 0.1)
+        self._tape = tape
+        self.length_s = max(tape.length_samples / RATE_HZ, 0.1)
         self._track: Track = np.empty(0, ROW)
         self._labels: Sequence[Label] = ()
-        self._speakers: Sequence[str] = ()
-        self._is_reading = self._is_stale = False
+        self._places: dict[str, int] = {}
+        self._is_reading = False
+        self._is_stale = False
         wave = self.add_plot(0, (-1, 1), {0: tr("Wave")}, stretch=2)
         spectrum, self._image = self.add_spectrogram(1, stretch=4)
         self._lane = self.add_plot(2, (0, 1), {0.5: tr("Who")}, height=44)
@@ -40,12 +44,12 @@ class Tracks(Plots):
         self._scores.getAxis("bottom").tickStrings = lambda values, scale, spacing: [
             clock(at) if spacing >= 1 else f"{at:.1f}" for at in values
         ]
-        self._wave, self._curve = pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem(connect="finite")
-        self._who, self._states = self.add_image(self._lane), self.add_image(states)
-        self._names, self._region = (
-            [pg.TextItem(anchor=(0, 0.5)) for _ in range(_NAMED_LABELS)],
-            pg.LinearRegionItem(bounds=(0, self.length_s)),
-        )
+        self._wave = pg.PlotCurveItem(connect="pairs")
+        self._curve = pg.PlotCurveItem(connect="finite")
+        self._who = self.add_image(self._lane)
+        self._states = self.add_image(states)
+        self._names = [pg.TextItem(anchor=(0, 0.5)) for _ in range(_NAMED_LABELS)]
+        self._region = pg.LinearRegionItem(bounds=(0, self.length_s))
         self._rows = wave, spectrum, self._lane, states, self._scores
         self._cursors = [pg.InfiniteLine(0) for _ in self._rows]
         for plot, items in zip(
@@ -83,7 +87,8 @@ class Tracks(Plots):
         self._redraw()
 
     def show_labels(self, labels: Sequence[Label], speakers: Sequence[str], chosen: Label | None) -> None:
-        self._labels, self._speakers = labels, speakers
+        self._labels = labels
+        self._places = {name: place for place, name in enumerate(speakers)}
         self._region.setVisible(chosen is not None)
         if chosen:
             self._region.blockSignals(True)
@@ -116,7 +121,8 @@ class Tracks(Plots):
         """One read at a time, always of the latest view, so that scrolling never waits for the disk."""
         self._is_stale = self._is_reading
         if not self._is_reading:
-            self._is_reading, span = True, self.span
+            self._is_reading = True
+            span = self.span
             Job(
                 self,
                 lambda _: glimpse(self._tape, *span, _COLUMNS),
@@ -147,40 +153,41 @@ class Tracks(Plots):
         )
 
     def _redraw(self) -> None:
-        colours, edges = theme.current.colours, np.linspace(*self.span, _COLUMNS + 1) * RATE_HZ
-        seen, who = (
-            [one for one in self._labels if one.end_sample > edges[0] and one.start_sample < edges[-1]],
-            np.full(_COLUMNS, -1),
-        )
-        for one in seen:
-            who[slice(*np.searchsorted(edges, [one.start_sample, one.end_sample]))] = self._speakers.index(
-                one.speaker
-            ) % len(_SPEAKER_COLOURS)
-        self._strip(self._who, who, _SPEAKER_COLOURS)
-        wide = [
-            one
-            for one in seen
-            if min(one.end_sample, edges[-1]) - max(one.start_sample, edges[0]) > (edges[-1] - edges[0]) / 14
-        ]
-        for place, text in enumerate(self._names):
-            text.setVisible(place < len(wide))
-            if place < len(wide):
-                share = (min(wide[place].end_s, self.span[1]) - max(wide[place].start_s, self.span[0])) / np.ptp(
-                    self.span
-                )
-                room = int(share * self._lane.vb.width()) - 8
-                text.setText(
-                    self.fontMetrics().elidedText(wide[place].speaker, Qt.TextElideMode.ElideMiddle, room), "#000"
-                )
-                text.setPos(max(wide[place].start_s, self.span[0]), 0.5)
-        rows = self._track[slice(*np.searchsorted(self._track["end"], edges[[0, -1]] + [-RATE_HZ, RATE_HZ]))]
-        states = np.append(rows["state"].astype(int), -1)[np.searchsorted(rows["end"], edges[1:])]
-        locks = np.searchsorted(edges, rows["end"][rows["state"] == STATES.index(State.LOCKED)])
-        states[np.clip(locks[(locks > 0) & (locks <= _COLUMNS)][:, None] + np.arange(-2, 2), 0, _COLUMNS - 1)] = (
-            STATES.index(State.LOCKED)
-        )
-        tones = {State.LISTENING: "line", State.DEAF: "muted"}
-        self._strip(self._states, states, [getattr(colours, tones.get(state, state_tone(state))) for state in STATES])
+        edges = np.linspace(*self.span, _COLUMNS + 1) * RATE_HZ
+        first, last = edges[[0, -1]].tolist()
+        seen = [one for one in self._labels if one.end_sample > first and one.start_sample < last]
+        self._draw_speakers(seen, edges)
+        self._draw_names(seen)
+        rows = self._track[slice(*np.searchsorted(self._track["end"], [first - RATE_HZ, last + RATE_HZ]))]
+        self._draw_states(rows, edges)
         rows = rows[:: 1 + len(rows) // (2 * _COLUMNS)]
         self._curve.setData(rows["end"] / RATE_HZ, rows["llr"].astype(float).clip(-LLR_RANGE, LLR_RANGE))
         self.show_threshold(rows["end"] / RATE_HZ, rows["threshold"].astype(float))
+
+    def _draw_speakers(self, seen: Sequence[Label], edges: Floats) -> None:
+        who = np.full(_COLUMNS, -1)
+        columns = np.searchsorted(edges, [(one.start_sample, one.end_sample) for one in seen]).tolist()
+        for one, (start, end) in zip(seen, columns, strict=True):
+            who[start:end] = self._places[one.speaker] % len(_SPEAKER_COLOURS)
+        self._strip(self._who, who, _SPEAKER_COLOURS)
+
+    def _draw_names(self, seen: Sequence[Label]) -> None:
+        left_s, right_s = self.span
+        shares = ((one, (min(one.end_s, right_s) - max(one.start_s, left_s)) / (right_s - left_s)) for one in seen)
+        wide = [(one, share) for one, share in shares if share > _NARROWEST_NAMED_SHARE]
+        for place, text in enumerate(self._names):
+            text.setVisible(place < len(wide))
+        for text, (one, share) in zip(self._names, wide, strict=False):
+            room = int(share * self._lane.vb.width()) - 8
+            text.setText(self.fontMetrics().elidedText(one.speaker, Qt.TextElideMode.ElideMiddle, room), "#000")
+            text.setPos(max(one.start_s, left_s), 0.5)
+
+    def _draw_states(self, rows: Track, edges: Floats) -> None:
+        states = np.append(rows["state"].astype(int), -1)[np.searchsorted(rows["end"], edges[1:])]
+        for state in (State.COVERED, State.LOCKED):  # Either may last an instant, and must show at any zoom.
+            columns = np.searchsorted(edges, onsets(rows, state))
+            marks = columns[(columns > 0) & (columns <= _COLUMNS)][:, None] + _MARK_COLUMNS
+            states[marks.clip(0, _COLUMNS - 1)] = STATES.index(state)
+        tones = {State.LISTENING: "line", State.DEAF: "muted", State.COVERED: "text"}
+        colours = theme.current.colours
+        self._strip(self._states, states, [getattr(colours, tones.get(state, state_tone(state))) for state in STATES])

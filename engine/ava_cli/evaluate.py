@@ -42,12 +42,12 @@ def run(arguments: Namespace) -> None:
     for note in found.notes:
         terminal.say(note)
     if arguments.json:
-        print(report.as_json(found.summary, found.manifest))
+        print(report.as_json(found.summary, found.manifest, found.notes))
     else:
         terminal.table(report.headlines(found.summary))
     page = arguments.report or arguments.folder / "report.html"
     try:
-        page.write_text(report.as_html(found.summary, found.manifest), encoding="utf-8")
+        page.write_text(report.as_html(found.summary, found.manifest, found.notes), encoding="utf-8", errors="replace")
     except OSError as error:
         if arguments.report:
             raise

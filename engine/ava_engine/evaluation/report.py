@@ -20,10 +20,10 @@ _BINS_A_BAR = 10
 _probit = np.vectorize(NormalDist().inv_cdf)
 
 
-def as_json(summary: Summary, manifest: Mapping[str, object]) -> str:
+def as_json(summary: Summary, manifest: Mapping[str, object], file_notes: Iterable[str] = ()) -> str:
     fields = asdict(summary)
     del fields["targets"], fields["impostors"], fields["overall"]["name"]
-    return json.dumps({**fields.pop("overall"), **fields, "manifest": manifest}, indent=1)
+    return json.dumps({**fields.pop("overall"), **fields, "notes": list(file_notes), "manifest": manifest}, indent=1)
 
 
 def figure(value: float | None, unit: str = "", digits: int = 1) -> str:
@@ -123,7 +123,7 @@ def speaker_cells(one: Errors) -> tuple[str, ...]:
     )
 
 
-def as_html(summary: Summary, manifest: Mapping[str, object]) -> str:
+def as_html(summary: Summary, manifest: Mapping[str, object], file_notes: Iterable[str] = ()) -> str:
     cards = (
         f"<div><span>{escape(title)}</span><b>{escape(value)}</b><span>{escape(note)}</span></div>"
         for title, value, note in headlines(summary)
@@ -136,6 +136,7 @@ def as_html(summary: Summary, manifest: Mapping[str, object]) -> str:
         f"the mean of the two error rates is {summary.turns_wrong_by_vote:.1f}%.",
         "The interval resamples speakers, since one person's windows are not independent.",
         *([f"Impostors only, with no enrollment: {', '.join(summary.not_enrolled)}."] if summary.not_enrolled else []),
+        *file_notes,
     ]
     page = Template(asset("style", "report.html").read_text(encoding="utf-8"))
     return page.substitute(

@@ -92,7 +92,7 @@ def _evaluate(
 
     notes = [f"Left out: {reason}" for reason in left_out]
     notes += dict.fromkeys(note for own in on_all_cores(run, tests) for note in own)
-    described = manifest(models, scorer=scorer, preset=preset or workspace.settings.preset, notes=notes)
+    described = manifest(models, scorer=scorer, preset=preset or workspace.settings.preset)
     return Evaluation(tally.summary(), described, notes)
 
 
