@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from ava_engine.runtime.stage.cast import Role
 from ava_engine.runtime.stage.show import Moment
 from ava_engine.runtime.stage.story import BREATH_S, Story
-from ava_engine.values import State
+from ava_engine.values import SetAside, State
 from avagui.widgets.kit import label, tell
 from avagui.widgets.layout import column
 from avagui.words import state_name, state_tone, tr
@@ -16,6 +16,8 @@ from avagui.words import state_name, state_tone, tr
 def _who(moment: Moment | None) -> str:
     if moment is None:
         return ""
+    if moment.decision.set_aside is SetAside.FAR:
+        return tr("A voice far from the microphone is set aside")
     if moment.person is None:
         return tr("Someone else is speaking")
     if moment.person.role is Role.BYSTANDER:

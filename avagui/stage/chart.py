@@ -118,7 +118,8 @@ class Chart(QWidget):
                 share = min(max((decision.llr - decision.threshold) / _FULL_MARGIN_LLR, -1), 1)
                 left = round(self._x(decision.time_s - STEP_S))
                 bar = QRectF(left, middle, round(self._x(decision.time_s)) - left, -0.36 * share * area.height())
-                painter.fillRect(bar.normalized(), QColor(colours.good if share > 0 else colours.bad))
+                verdict = colours.good if share > 0 else colours.bad
+                painter.fillRect(bar.normalized(), QColor(colours.line if decision.set_aside else verdict))
         painter.setPen(QPen(QColor(colours.muted), 2))
         painter.drawLine(QLineF(0, middle, area.right(), middle))
         painter.setPen(QColor(colours.good))

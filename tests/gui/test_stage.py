@@ -50,6 +50,8 @@ def test_the_samples_lock_a_picture_that_keeps_the_chart_and_nothing_is_stored(e
     pause(0.3)
     assert stage.grab().toImage() == frozen
     hit(Qt.Key.Key_Space)
+    see("Covered: locks in")
+    assert stage.live.progress.evidence == 1 and stage.live.progress.countdown < 1
     see("s after the takeover")
     chart = stage.live.chart
     assert chart.isVisible() and (stage.live.progress.evidence, stage.live.progress.countdown) == (1, 1)

@@ -1,24 +1,22 @@
 """The product's own pipeline, with names for the voices and without the bystanders' speech."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from ava_engine.errors import Refused
 from ava_engine.pipeline import Decision, Heard, Pipeline
 from ava_engine.policy import Policy, Status
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.stage.cast import Cast, Person, Role
-from ava_engine.runtime.stage.naming import SpeakerFilter
+from ava_engine.runtime.stage.naming import Namer
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.tracking.todays_voice import Member
 from ava_engine.tracking.tracker import Tracker
 from ava_engine.values import AudioBlock, Gap, State
 from ava_engine.window_scorer import Observation
 
-_STORED_PROFILE_LLR = -1.0
-"""A stored profile was made in another room, so less is asked of it than of a volunteer's."""
+_NAMING_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -36,33 +34,29 @@ class _StageTracker(Tracker):
         super().__init__(policy, members[:1])
         self.moments: list[Moment] = []
         self._people = people
-        self._speakers = SpeakerFilter(len(people))
-        self._was_enrolled_here = np.array([person.is_volunteer for person in people])
-        self._owner_threshold = 0.0
+        self._namer = Namer(policy, members)
+        self._suspicions = deque([0.0], maxlen=_NAMING_STEPS)
 
     def observe(self, observation: Observation) -> Decision:
-        person = self._name(observation)
+        place = self._namer.hear(observation.scores)
+        person = None if place is None else self._people[place]
         is_bystander = person is not None and person.role is Role.BYSTANDER
+        if is_bystander:
+            self._take_back_evidence()
         decision = super().observe(replace(observation, scores=None) if is_bystander else observation)
-        if decision.llr is not None:
-            self._owner_threshold = decision.threshold
+        self._suspicions.append(self.status.suspicion)
         self.moments.append(Moment(decision, is_speech=observation.scores is not None, person=person))
         return decision
+
+    def _take_back_evidence(self) -> None:
+        """A bystander's first words counted as a stranger's until they could be named."""
+        if self.status.state not in (State.COVERED, State.LOCKED):
+            self.status = replace(self.status, suspicion=min(self._suspicions))
 
     def miss(self, end_sample: int, seconds: float, reason: str) -> Decision:
         decision = super().miss(end_sample, seconds, reason)
         self.moments.append(Moment(decision))
         return decision
-
-    def _name(self, observation: Observation) -> Person | None:
-        if observation.scores is None:
-            self._speakers.pause()
-            return None
-        # A microphone that flatters the owner flatters everyone who enrolled at it.
-        needed_llr = np.where(self._was_enrolled_here, max(self._owner_threshold, 0.0), _STORED_PROFILE_LLR)
-        needed_llr[0] = self._owner_threshold
-        place = self._speakers.hear(observation.scores.llr - needed_llr)
-        return None if place is None else self._people[place]
 
 
 class Show:
@@ -73,7 +67,7 @@ class Show:
             raise Refused("Nobody on stage is the owner.")
         people = [cast.owner, *(person for person in cast.people if person.role is not Role.OWNER)]
         policy = replace(workspace.settings.policy(), silence_limit_s=None)
-        self.has_cover = not policy.judges_every_voice
+        self.has_cover = policy.covers
         self.meter_only = meter_only
 
         def team(policy: Policy, members: Sequence[Member]) -> list[Tracker]:

@@ -13,6 +13,7 @@ BREATH_S = 1.5
 """A shorter pause does not end a turn."""
 _HALF_A_WINDOW_S = 0.5
 _SLIGHT_SUSPICION = 0.1
+_LULL_S = 4.0
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Story:
 
     def _look_for_takeover(self, decision: Decision) -> None:
         suspicion = decision.status.suspicion
-        is_clear = not suspicion or (decision.llr is None and suspicion < _SLIGHT_SUSPICION)
-        if is_clear and not (self.is_exact or decision.is_guest):
+        is_lull = decision.llr is None and (suspicion < _SLIGHT_SUSPICION or decision.status.silent_s > _LULL_S)
+        is_clear = not suspicion or is_lull
+        if is_clear and not self.is_exact:
             self._takeover_s = decision.time_s - _HALF_A_WINDOW_S

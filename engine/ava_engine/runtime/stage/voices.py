@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ava_engine.assets import prompts
-from ava_engine.enrollment.review import is_another_voice, sound_problem
+from ava_engine.embedding.network import unit
+from ava_engine.enrollment.review import sound_problem
 from ava_engine.enrollment.script import Prompt
 from ava_engine.enrollment.train import train_voice, windows_of
 from ava_engine.errors import OtherVoice, Refused
@@ -15,14 +16,17 @@ from ava_engine.runtime.people.voices import voices_of
 from ava_engine.runtime.stage.cast import Cast
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import Models
-from ava_engine.scoring.voice import Voice
+from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
 from ava_engine.store.profiles import Profile
 from ava_engine.values import RATE_HZ, Floats, Progress, no_progress, part_of
 
 LONGEST_READING_S = 40
 _LINES = 3
-_PARTS = 4
-_WINDOWS_A_PART = 25
+_LEAST_WINDOWS = 80
+_NEAR_WINDOWS = 15
+_STRETCH_WINDOWS = 8
+"""These two count every second window, so five to a second."""
+_ODD_SHARE = 0.55
 _SAMPLE_S = 20
 _SAMPLE_NAMES = {demo.OWNER: demo.OWNER_NAME, demo.INTRUDER: "Synthetic voice B"}
 
@@ -33,17 +37,19 @@ def volunteer_prompt() -> Prompt:
 
 
 def has_another_voice(models: Models, samples: Floats) -> bool:
-    """Whether any part of the take is clearly not the voice of the other parts."""
-    windows = windows_of(models, [samples]).thin(_PARTS * _WINDOWS_A_PART)
-    if len(windows) < _PARTS * _PARTS:
+    """Whether some stretch is far less like the rest of the take than is usual within it.
+
+    The take is its own yardstick, because two people at one microphone are alike by any fixed measure.
+    """
+    windows = windows_of(models, [samples])
+    if len(windows) < _LEAST_WINDOWS:
         return False
-    projected = models.backend.space.project(models.network.embed(windows))
-    part_of_window = np.arange(len(windows)) * _PARTS // len(windows)
-    for part in range(_PARTS):
-        inside = part_of_window == part
-        if is_another_voice(models, projected[~inside], projected[inside], windows.pick(inside)):
-            return True
-    return False
+    embeddings = models.embed(windows.thin(len(windows) // 2))
+    places = np.arange(len(embeddings))
+    is_elsewhere = np.abs(places[:, None] - places) > _NEAR_WINDOWS
+    cosines = (unit(is_elsewhere @ embeddings) * embeddings).sum(axis=1)
+    stretches = np.convolve(cosines, np.ones(_STRETCH_WINDOWS) / _STRETCH_WINDOWS, "valid")
+    return bool(stretches.min() < _ODD_SHARE * np.median(stretches))
 
 
 def volunteer_voice(
@@ -56,7 +62,8 @@ def volunteer_voice(
             raise Refused(problem)
         if has_another_voice(models, samples):
             raise OtherVoice("Someone else may have spoken during the reading.")
-    return replace(train_voice(models, [samples], progress), checked_in=True)  # Enrolled a moment ago, in this room.
+    voice = train_voice(models, [samples], progress)
+    return replace(voice, checked_in=True, expected_llr=EXPECTED_LLR_TODAY)  # Enrolled a moment ago, in this room.
 
 
 def stored_voice(workspace: Workspace, profile: Profile) -> Voice:
