@@ -18,12 +18,12 @@ from avagui.guard import Guard
 from avagui.live.demo import DemoScreen
 from avagui.live.offers import Offers
 from avagui.live.page import LivePage
+from avagui.profiles.page import ProfilesPage
 from avagui.sessions.page import SessionsPage
 from avagui.shell import Shell, bring_forward
 from avagui.stage.window import Stage
 from avagui.tray import Tray
 from avagui.views.passphrase import PassphrasePage
-from avagui.views.profiles import ProfilesPage
 from avagui.views.settings import SettingsPage
 from avagui.views.unlock import Unlock
 from avagui.views.welcome import Welcome

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from ava_engine.enrollment.script import Prompt, harvard_sentences
+from ava_engine.enrollment.script import Prompt, digit_rows, harvard_sentences, lively_lines
 from ava_engine.enrollment.takes import Take
 from ava_engine.runtime.people import enrolling
 from ava_engine.runtime.records import Profile
@@ -11,36 +11,46 @@ from ava_engine.runtime.workspace import Access
 from ava_engine.values import Floats
 from avagui.guard import Guard
 from avagui.shell import Shell
-from avagui.widgets.takes import RecordTakes
+from avagui.widgets.takes import Check, RecordTakes
 from avagui.words import tr
 
-_SENTENCES = 8
+_SENTENCES = 6
 
 
-def _record(shell: Shell, guard: Guard, profile: Profile, title: str, advice: str, prompts: Sequence[Prompt]) -> None:
+def _takes(prompts: Sequence[Prompt], recordings: Sequence[Floats], microphone: str = "") -> list[Take]:
+    pairs = zip(prompts, recordings, strict=False)
+    return [Take.of(samples, prompt.kind, prompt.text, microphone) for prompt, samples in pairs]
+
+
+def _record(
+    shell: Shell,
+    guard: Guard,
+    profile: Profile,
+    prompts: Sequence[Prompt],
+    *,
+    title: str,
+    advice: str,
+    check: Check | None = None,
+) -> None:
     def begin(access: Access) -> None:
-        def recorded(takes: list[Floats], microphone: str) -> None:
-            made = [
-                Take.of(samples, prompt.kind, prompt.text, microphone)
-                for samples, prompt in zip(takes, prompts, strict=True)
-            ]
-            shell.busy(title, lambda progress: enrolling.add_speech(access, profile, made, progress))
+        def recorded(recordings: list[Floats], microphone: str) -> None:
+            takes = _takes(prompts, recordings, microphone)
+            shell.busy(title, lambda progress: enrolling.add_speech(access, profile, takes, progress))
 
         guard.hold(access)
-        RecordTakes(shell.window, title, advice, prompts, shell.settings.microphone, recorded).finished.connect(
-            guard.release
-        )
+        sheet = RecordTakes(shell.window, title, advice, prompts, shell.settings.microphone, recorded, check)
+        sheet.finished.connect(guard.release)
 
     shell.with_access(title, begin)
 
 
 def add_speech(shell: Shell, guard: Guard, profile: Profile) -> None:
+    prompts = [*harvard_sentences(secrets.randbits(32), _SENTENCES), *lively_lines()]
     advice = tr("Read each sentence aloud, or say something of your own.")
-    _record(shell, guard, profile, tr("Add speech"), advice, harvard_sentences(secrets.randbits(32), _SENTENCES))
+    _record(shell, guard, profile, prompts, title=tr("Add speech"), advice=advice)
 
 
 def record_digits(shell: Shell, guard: Guard, profile: Profile) -> None:
-    advice = tr("Say each digit in the language that you want to use for challenges and check-ins.")
-    _record(
-        shell, guard, profile, tr("Record the digits"), advice, [Prompt("digits", str(digit)) for digit in range(10)]
-    )
+    prompts = digit_rows(secrets.randbits(32))
+    advice = tr("Say the digits one by one, in the language that you want for challenges and check-ins.")
+    _record(shell, guard, profile, prompts, title=tr("Record the digits"), advice=advice)

@@ -5,19 +5,12 @@ from PySide6.QtWidgets import QLayout
 
 from ava_engine.runtime.people.guided import GuidedEnrollment
 from ava_engine.runtime.records import Profile
+from avagui.widgets.fact import fact
 from avagui.widgets.kit import button, label, tell
-from avagui.widgets.layout import card, column, narrow, row
+from avagui.widgets.layout import card, column, narrow
 from avagui.widgets.ring import VoiceRing
 from avagui.wizard.step import Step
 from avagui.words import tr
-
-
-def _fact(text: str, *, is_done: bool = True) -> QLayout:
-    mark = label(role="heading", wraps=False)
-    mark.setFixedWidth(20)
-    tell(mark, "✓" if is_done else "–", "good" if is_done else "muted")
-    sentence = label(text, "" if is_done else "muted")
-    return row(mark, sentence, grow=sentence)
 
 
 def _facts(enrollment: GuidedEnrollment, profile: Profile) -> list[QLayout]:
@@ -25,11 +18,11 @@ def _facts(enrollment: GuidedEnrollment, profile: Profile) -> list[QLayout]:
     learned_and_skipped = {
         "phrase": (tr("Your pass-phrase"), tr("No pass-phrase yet. Add one under Passphrase.")),
         "digits": (tr("Your digits, for check-ins"), tr("No digits yet. Record them under Profiles.")),
-        "lively": (tr("Your lively voice"), tr("No lively speech yet. Add some under Profiles.")),
+        "lively": (tr("Your lively voice"), tr("No lively speech yet. Add speech under Profiles.")),
     }
-    facts = [_fact(tr("Your everyday voice, from {seconds:.0f} s of speech").format(seconds=profile.speech_s))]
+    facts = [fact(tr("Your everyday voice, from {seconds:.0f} s of speech").format(seconds=profile.speech_s))]
     for kind, (learned, skipped) in learned_and_skipped.items():
-        facts.append(_fact(learned if kind in kinds else skipped, is_done=kind in kinds))
+        facts.append(fact(learned if kind in kinds else skipped, is_done=kind in kinds))
     return facts
 
 

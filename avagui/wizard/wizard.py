@@ -163,11 +163,12 @@ class Wizard(QWidget):
 
     def _try_out(self, enrollment: GuidedEnrollment, profile: Profile) -> None:
         step = TryOutStep(self._shell, profile)
-        step.finished.connect(lambda: self._sum_up(enrollment, profile))
+        step.finished.connect(lambda: self._shell.refresh(lambda: self._sum_up(enrollment, profile)))
         self._show(step, "finish", share=0.6)
 
     def _sum_up(self, enrollment: GuidedEnrollment, profile: Profile) -> None:
+        is_owner = self._shell.owner is not None and self._shell.owner.id == profile.id
         is_protecting = self._shell.settings.protecting
-        step = DoneStep(enrollment, profile, is_owner=self._owner is None, is_protecting=is_protecting)
+        step = DoneStep(enrollment, profile, is_owner=is_owner, is_protecting=is_protecting)
         step.finished.connect(self.finished)
         self._show(step, "finish", share=1)

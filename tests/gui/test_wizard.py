@@ -16,7 +16,7 @@ from driver import (
 )
 from enrolling import choose_a_pin, consent, pass_the_microphone_check, say_takes, spoken
 from looks import look_at
-from samples import PIN, clip, seconds
+from samples import clip, seconds
 
 
 def test_a_first_enrollment_with_a_restart_a_redo_and_a_cancel(empty_workspace, room):
@@ -96,10 +96,8 @@ def test_the_full_protocol_is_a_choice(empty_workspace):
 
 
 @pytest.mark.parametrize("trusted", [True, False])
-def test_a_second_person_is_asked_about_trust_and_does_not_become_the_owner(workspace, trusted):
-    workspace.access().change_settings(protecting=True, owner=workspace.profiles.named("Owner").id)
-    workspace.access().set_pin(PIN)
-    window = open_window(workspace)
+def test_a_second_person_is_asked_about_trust_and_does_not_become_the_owner(protected, workspace, trusted):
+    window = protected
     window.show_page("Profiles")
     press("Enroll someone")
     give_pin()

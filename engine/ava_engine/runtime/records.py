@@ -6,7 +6,7 @@ from ava_engine.store.history import LockEvent, Span
 from ava_engine.store.participants import Participant
 from ava_engine.store.phrases import Phrase
 from ava_engine.store.pin import DIGITS
-from ava_engine.store.profiles import Profile
+from ava_engine.store.profiles import LearnedPrint, Profile
 from ava_engine.store.sessions import Session, SessionEntry
 from ava_engine.store.settings import CHOICES, Settings
 from ava_engine.store.tape import ROW, STATES, Tape, Track
@@ -20,6 +20,7 @@ __all__ = [
     "STATES",
     "Damage",
     "Draft",
+    "LearnedPrint",
     "LockEvent",
     "Participant",
     "Phrase",

@@ -67,7 +67,7 @@ class Coach:
         # A lively voice can be as far from the same person's calm one as a stranger's is.
         if len(windows) and take.kind != "lively":
             sample = windows.thin(_WINDOWS_A_TAKE if is_checked else _KNOWN_AFTER_WINDOWS)
-            projected = self._models.backend.space.project(self._models.network.embed(sample))
+            projected = self._models.embed(sample)
             if is_checked:
                 self._check_voice(place, projected, sample)
             self._projected[place] = projected

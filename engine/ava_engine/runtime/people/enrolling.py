@@ -65,15 +65,16 @@ def _train_with_phrase(workspace: Workspace, profile: Profile, takes: Sequence[T
 
 
 def add_speech(access: Access, profile: Profile, takes: Sequence[Take], progress: Progress = no_progress) -> Profile:
-    """New digit takes take the place of earlier ones of the same digits."""
+    """New digit takes take the place of earlier ones whose digits they all hold."""
     workspace = access.workspace
     models = current_models(workspace)
     profile = retrained(workspace, models, profile, no_progress)
     windows = train.windows_of(models, [take.samples for take in takes])
     voice = workspace.profiles.voice(profile)
     train.require_same_voice(models, voice, windows, profile.name, least_llr=train.ADDED_SPEECH_LLR)
-    redone = {take.prompt for take in takes if take.kind == "digits"}
-    kept = [take for take in workspace.profiles.takes(profile) if take.kind != "digits" or take.prompt not in redone]
+    redone = {digit for take in takes if take.kind == "digits" for digit in take.prompt.split()}
+    earlier = workspace.profiles.takes(profile)
+    kept = [take for take in earlier if take.kind != "digits" or not redone.issuperset(take.prompt.split())]
     return train_and_store(workspace, profile, [*kept, *takes], progress)
 
 

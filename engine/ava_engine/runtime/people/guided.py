@@ -105,8 +105,7 @@ class GuidedEnrollment:
 
     def finish(self, progress: Progress = no_progress) -> Profile:
         """The takes stay in the draft until the profile is stored."""
-        workspace = self._access.workspace
-        is_first = not workspace.profiles.scan()[0]
+        is_first = not any(self._access.workspace.profiles.scan())
         takes = [take for _, take in sorted(self.takes.items())]
         profile = enrolling.enroll(self._access, self.draft.name, takes, self.draft.consent, progress)
         if is_first:

@@ -1,0 +1,1 @@
+"""The Profiles page: a card for each person."""
