@@ -21,6 +21,8 @@ _SILENT_DB = 10 * (LOG_FLOOR + 0.01) / np.log(10)
 class Acoustics:
     level_db: float
     """Of the loudest quarter, on no fixed scale."""
+    late_level_db: float
+    """The same, of the window's second half alone."""
     range_db: float
     """From the quietest 50 ms to the loudest."""
     floor_db: Floats | None
@@ -40,6 +42,12 @@ def _smoothed_db(power: Floats) -> Floats:
     return _decibels(grouped.mean(axis=2))
 
 
+def _loudest_db(levels_db: Floats) -> Floats:
+    count = max(1, round(_LOUDEST_SHARE * levels_db.shape[1]))
+    loudest_db: Floats = np.sort(levels_db)[:, -count:].mean(axis=1)
+    return loudest_db
+
+
 def _decay_db(above_floor_db: Floats) -> Floats:
     """[windows, frames, groups] -> [windows]"""
     before = above_floor_db[:, :-_DECAY_FRAMES].reshape(len(above_floor_db), -1)
@@ -54,13 +62,12 @@ def _decay_db(above_floor_db: Floats) -> Floats:
 def acoustics(windows: Windows) -> list[Acoustics]:
     power = np.exp(windows.frames)
     index = windows.index
-    levels_db = np.sort(_smoothed_db(loudness(power)[index]))
-    level_db = levels_db[:, -max(1, round(_LOUDEST_SHARE * levels_db.shape[1])) :].mean(axis=1)
-    range_db = levels_db[:, -1] - levels_db[:, 0]
+    levels_db = _smoothed_db(loudness(power)[index])
+    level_db = _loudest_db(levels_db).tolist()
+    late_level_db = _loudest_db(levels_db[:, levels_db.shape[1] // 2 :]).tolist()
+    range_db = np.ptp(levels_db, axis=1).tolist()
     groups = power.reshape(len(power), -1, _BANDS_A_GROUP).mean(axis=2)[index]
     floor_db = _smoothed_db(groups).min(axis=1)
-    decay_db = _decay_db((_decibels(groups) - floor_db[:, None])[:, :, _DECAY_GROUPS])
-    return [
-        Acoustics(float(level), float(span), floor if floor.max() > _SILENT_DB else None, float(decay))
-        for level, span, floor, decay in zip(level_db, range_db, floor_db, decay_db, strict=True)
-    ]
+    decay_db = _decay_db((_decibels(groups) - floor_db[:, None])[:, :, _DECAY_GROUPS]).tolist()
+    floors_db = [floor if floor.max() > _SILENT_DB else None for floor in floor_db]
+    return list(map(Acoustics, level_db, late_level_db, range_db, floors_db, decay_db))

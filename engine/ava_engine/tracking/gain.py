@@ -1,0 +1,51 @@
+"""How far the microphone's gain has moved since the owner spoke, judged by the noise floor, which moves with it."""
+
+from collections import deque
+from statistics import median
+
+import numpy as np
+
+from ava_engine.tracking.running_mean import RunningMean
+from ava_engine.values import Floats
+
+_WINDOWS = 20
+_USUAL_OVER_S = 20.0
+_CREEP_DB = 0.02
+"""How fast the lowest floor is forgotten, for each window."""
+_LOWEST_SHARE = 0.25
+"""The gaps in speech are filled by its echo, so the owner's floor is taken to lie somewhat below their mean."""
+_SLACK_DB = 3.0
+_ODD_BANDS = 2
+"""How many of the floor's bands may disagree with the rest."""
+
+
+class GainFollower:
+    def __init__(self) -> None:
+        self._floors: deque[Floats] = deque(maxlen=_WINDOWS)
+        self._owners_mean = RunningMean(_USUAL_OVER_S)
+        self._owners_lowest_db: Floats = np.full(1, np.inf)
+
+    def hear(self, floor_db: Floats | None) -> None:
+        """Takes every window. A microphone that gates its silence has no floor."""
+        if floor_db is None:
+            self._floors.clear()
+        else:
+            self._floors.append(floor_db)
+
+    def learn(self) -> None:
+        """The window just heard is the owner's."""
+        if self._floors:
+            floor_db = np.min(self._floors, axis=0)
+            self._owners_mean.add(floor_db)
+            self._owners_lowest_db = np.minimum(self._owners_lowest_db + _CREEP_DB, floor_db)
+
+    def change_db(self, *, has_more_echo: bool) -> float | None:
+        """None if it cannot be told. A fan raises the floor too, so a rise counts only where the echo bears it out."""
+        if not (self._floors and self._owners_mean.seconds):
+            return None
+        owners_db = (1 - _LOWEST_SHARE) * self._owners_mean.value + _LOWEST_SHARE * self._owners_lowest_db
+        changes_db: list[float] = sorted((np.min(self._floors, axis=0) - owners_db).tolist())
+        least_fall_db = min(0.0, changes_db[-1 - _ODD_BANDS])
+        if not has_more_echo:
+            return min(least_fall_db, median(changes_db) + _SLACK_DB)
+        return median(changes_db) if changes_db[_ODD_BANDS] > 0 else least_fall_db
