@@ -98,6 +98,7 @@ class LiveMeter(QWidget):
         has_company = status.guest_left_s is not None and not self._is_guest
         company = tr("A guest may speak for {seconds} s.").format(seconds=status.guest_left_s)
         tell(self._company, company if has_company else "", "accent")
+        self._company.setVisible(status.guest_left_s is not None)
         is_guests_turn = self._is_guest and (self.dial.percent or 0) < 50 and said.tone == "accent"
         self.dial.show_context(self._resting_caption(), status.guest_left_s if is_guests_turn else None)
         self._countdown.setText(clock(status.left_s) if status.pause and status.left_s else "")

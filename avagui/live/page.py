@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.audio.decode import read_blocks
@@ -20,6 +21,9 @@ from avagui.widgets.kit import button, choice, label, offer
 from avagui.widgets.layout import column, holding, row
 from avagui.widgets.sheet import Sheet
 from avagui.words import tr
+
+_HEIGHT_FOR_DAY = 600
+_PORTRAIT_HEIGHT_FOR_DAY = 900
 
 
 class LivePage(QWidget):
@@ -47,11 +51,16 @@ class LivePage(QWidget):
         controls = self._start, self._resume, self._again, self._check_in, self._pause, self._stop, self._file
         footer = holding(row(*controls, None, self._who, button(tr("Present"), stage), spacing=8))
         self.setLayout(column(self.meter, self._day, self._call, footer, grow=self.meter))
-        self._day.setHidden(is_demo)
         guard.changed.connect(self._refresh)
         guard.listened.connect(self.meter.follow)
         shell.changed.connect(self._list_profiles)
         self._list_profiles()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a small window the charts need the room more than the day does."""
+        window = self.window()
+        needed = _PORTRAIT_HEIGHT_FOR_DAY if window.height() > window.width() else _HEIGHT_FOR_DAY
+        self._day.setHidden(self._is_demo or window.height() < needed)
 
     def _ask_to_start(self) -> None:
         self._shell.with_access(tr("Start protecting"), self._guard.start, always_ask=True)

@@ -2,8 +2,8 @@
 
 import time
 
-from PySide6.QtCore import QDate, QLocale, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QDate, QEvent, QLocale, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from ava_engine.policy import COVER_COUNTDOWN_S
@@ -16,7 +16,9 @@ from avagui.words import time_of_day, tr
 
 _COVER_SKY = ("#6b3d00", "#1c1206")
 _LOCK_SKY = ("#5a1020", "#0c0f1e")
-_ROOM_FOR_CLOCK = 560
+_ROOM_FOR_CLOCK = 580
+_ROOM_FOR_EMBLEM = 420
+_KEYPAD_HEIGHT = 500
 
 
 class _Emblem(QWidget):
@@ -53,6 +55,7 @@ class LockScreen(QWidget):
         super().__init__()
         theme.darken(self)
         self._is_locked = False
+        self._has_keypad = keypad is not None
         self._time = label(role="clock", centred=True, wraps=False)
         self._date = label(role="heading", centred=True)
         self._clock = holding(column(self._time, self._date, label(), spacing=0))
@@ -92,14 +95,18 @@ class LockScreen(QWidget):
             self._emblem.left_s = left_s
             self.update()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.ContentsRectChange):  # The latter for the keyboard.
+            self._arrange()
+        return super().event(event)
+
+    def _arrange(self) -> None:
         is_portrait = self.height() > self.width()
         self._box.setDirection(QBoxLayout.Direction.TopToBottom if is_portrait else QBoxLayout.Direction.LeftToRight)
-        self._words.setMaximumSize(self.width() if is_portrait else 620, 560 if is_portrait else self.height())
-        has_keypad_below = is_portrait and self._box.count() > 3
-        is_roomy = self.height() >= _ROOM_FOR_CLOCK * (1 + has_keypad_below)
-        self._clock.setVisible(is_roomy)
-        self._emblem.setVisible(is_roomy or not has_keypad_below)
+        self._words.setMaximumSize(self.width() if is_portrait else 620, 600 if is_portrait else self.height())
+        room = self.contentsRect().height() - _KEYPAD_HEIGHT * (is_portrait and self._has_keypad)
+        self._clock.setVisible(room >= _ROOM_FOR_CLOCK)
+        self._emblem.setVisible(room >= _ROOM_FOR_EMBLEM)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         top, bottom = _LOCK_SKY if self._is_locked else _COVER_SKY

@@ -25,6 +25,16 @@ def change_models(shell: Shell, change: Callable[[Access, str, Progress], None],
     shell.change_slowly(tr("Change models"), lambda access, progress: change(access, name, progress))
 
 
+def _title(name: str) -> str:
+    """A model that was added from a file goes by the file's name."""
+    titles = {
+        "bundled": tr("Standard voice model"),
+        "campplus": tr("Better voice model"),
+        "whisper-tiny": tr("Better passphrase model"),
+    }
+    return titles.get(name, name)
+
+
 class ModelList(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -55,7 +65,7 @@ class ModelList(QWidget):
         return mark
 
     def _row(self, model: catalog.ModelInfo) -> QWidget:
-        about = column(label(model.name), label(tr(model.about), "muted"), spacing=0)
+        about = column(label(_title(model.name), "strong"), label(tr(model.about), "muted"), spacing=0)
         controls = [self._state(model)]
         if model.is_removable:
             remove = partial(change_models, self._shell, changes.remove_model, model.name)

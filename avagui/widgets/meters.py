@@ -74,7 +74,7 @@ class Dial(QWidget):
             figure_place = ring.translated(0, -0.03 * size)
             if self._guest_left_s is not None:
                 self._draw_arc(painter, ring, colours.accent, share=self._guest_left_s / GUEST_SPEECH_S)
-                figure, caption = duration(self._guest_left_s), tr("left for the guest")
+                figure, caption = duration(self._guest_left_s), tr("left")
             elif self.percent is not None:
                 tone = colours.good if self.percent >= 50 else colours.warning if self.percent >= 20 else colours.bad
                 self._draw_arc(painter, ring, tone, share=max(self.percent, 1) / 100)

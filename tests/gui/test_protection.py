@@ -10,12 +10,14 @@ from PySide6.QtTest import QTest
 
 from ava_engine.devices.sources import Microphone
 from ava_engine.errors import OtherVoice
+from ava_engine.runtime import demo
 from ava_engine.runtime.people import enrolling, learning
 from ava_engine.runtime.protection.status import ProtectionState, ProtectionStatus
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import Gap
 from avagui.live.words import caption
 from avagui.lock.curtain import CurtainWindow
+from avagui.tray import Tray
 from avagui.widgets.pin import PinEntry, PinPad
 from driver import (
     close_everything,
@@ -32,6 +34,8 @@ from driver import (
     until,
     visible,
 )
+from looks import look_at
+from rig import FakeLocker
 from samples import PASSWORD, PIN, clip, digits, seconds
 
 
@@ -163,6 +167,42 @@ def test_adding_a_participant_needs_the_pin(protected):
     assert not protected.shell.workspace.sessions.participants()
 
 
+def test_the_system_lock_is_tested_once_when_protection_first_starts(workspace, monkeypatch):
+    locker = FakeLocker()
+    locker.obeys = True
+    monkeypatch.setattr("ava_engine.devices.screen_lock.system_lockers", lambda: [locker])
+    workspace.access().set_pin(PIN)
+    guard = open_window(workspace).guard
+    press("Start protecting")
+    give_pin()
+    press("Lock now")
+    until(lambda: guard.status.state == "asleep")
+    locker.locked = False
+    until(lambda: guard.status.is_protecting)
+    press("Stop")
+    give_pin()
+    press("Start protecting")
+    give_pin()
+    until(lambda: guard.status.is_protecting)
+    assert workspace.settings.os_lock and not locker.locked
+
+
+def test_the_tray_tells_of_a_mute_and_a_click_on_that_pauses(protected, room):
+    tray = Tray(protected, protected.guard, protected.present, protected.quit)
+    said = []
+    tray.showMessage = lambda title, *_: said.append(title)
+    protected.hide()
+    protected.tray = tray
+    tray.supportsMessages = lambda: True
+    room.append(seconds(clip("ljspeech", "talk"), 0, 4))
+    room.append(Gap(16, Microphone.MUTED))
+    until(lambda: "Muted for a call?" in said)
+    tray.messageClicked.emit()
+    until(lambda: tray.toolTip() == "AVA: Paused")
+    offered = [action.text() for action in tray.contextMenu().actions() if action.isVisible()]
+    assert offered == ["Open AVA", "Resume", "Quit"]
+
+
 def test_looks_need_no_pin(protected):
     page = protected.show_page("Settings")
     assert find("Change the PIN")
@@ -173,12 +213,11 @@ def test_looks_need_no_pin(protected):
 
 
 def test_the_demo_stays_in_the_window_and_locks_only_a_picture(empty_workspace, monkeypatch):
-    from ava_engine.runtime import demo
-
     monkeypatch.setattr(demo, "handover", lambda handover=demo.handover: handover(speed=10))
     window = open_window(empty_workspace)
     press("Watch the demo")
     see("only a picture", 90)
+    look_at(window, "demo", sizes=[(1280, 800), (800, 1280)])
     assert {widget.window() for widget in visible(type(window.notice))} == {window}
     press("Close")
     until(lambda: find("Enroll my voice"))
