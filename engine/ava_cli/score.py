@@ -1,10 +1,11 @@
 import csv
+import io
 import math
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,10 @@ from ava_engine.evaluation.metrics import majority_vote
 from ava_engine.evaluation.tables import as_text
 from ava_engine.frontend.echo.pairing import with_playback
 from ava_engine.pipeline import Decision, Pipeline
+from ava_engine.runtime.batches import workers_for
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.people.voices import voices_of
-from ava_engine.values import FRAMES_PER_S, AudioBlock, Progress, no_progress, part_of
+from ava_engine.values import FRAMES_PER_S, RATE_HZ, no_progress
 
 WINDOWS_S = (0.3, 5.0)
 
@@ -46,14 +48,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--vote", action="store_true", help="one row a file and profile: the majority of its windows")
 
 
-def _watched(path: Path, total_s: float, progress: Progress) -> Iterator[AudioBlock]:
-    done_s = 0.0
-    for block in read_blocks(path):
-        progress(path.name, min(1, done_s / total_s) if total_s else 0)
-        done_s += len(block.samples) / block.rate_hz
-        yield block
-
-
 def _window_rows(file: str, decisions: Iterable[Decision], names: dict[str, str]) -> Iterator[tuple[str, ...]]:
     for one in decisions:
         yield (
@@ -66,22 +60,59 @@ def _window_rows(file: str, decisions: Iterable[Decision], names: dict[str, str]
         )
 
 
-def _vote_rows(file: str, decisions: Iterable[Decision], names: dict[str, str]) -> Iterator[tuple[str, ...]]:
-    scores = defaultdict(list)
-    for one in (decision for decision in decisions if decision.llr is not None):
-        scores[one.profile].append(one.llr)
+def _vote_rows(file: str, scores: dict[str, list[float]], names: dict[str, str]) -> Iterator[tuple[str, ...]]:
     for name, shown in names.items():
         verdict = "owner" if majority_vote(np.array(scores[name], float)) else "impostor"
         yield file, shown, str(len(scores[name])), verdict if scores[name] else ""
 
 
-def _noting_speech(decisions: Iterable[Decision], file: str) -> Iterator[Decision]:
+@dataclass(frozen=True)
+class _Scored:
+    """A part of one file's rows."""
+
+    file: str
+    text: str = ""
+    seconds: float = 0.0
+    lacks_speech: bool = False
+
+
+def _as_csv(rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _score(new_pipeline: Callable[[], Pipeline], playback: str | None, file: str, *, vote: bool) -> Iterator[_Scored]:
+    pipeline = new_pipeline()
+    names = {member.name: as_text(member.name) for member in pipeline.members}
+    blocks = read_blocks(Path(file))
+    if playback is not None:
+        blocks = with_playback(blocks, read_blocks(Path(playback)))
+    llrs: dict[str, list[float]] = {name: [] for name in names}
     has_speech = False
-    for decision in decisions:
-        has_speech = has_speech or decision.llr is not None
-        yield decision
-    if not has_speech:
-        terminal.say(f"ava: {file} holds no full window of speech, so nothing in it was scored.")
+    reached = 0
+    for events in pipeline.stream(blocks):
+        decisions = [event for event in events if isinstance(event, Decision)]
+        for decision in decisions:
+            has_speech = has_speech or decision.llr is not None
+            if vote and decision.llr is not None:
+                llrs[decision.profile].append(decision.llr)
+        rows = () if vote else _window_rows(file, decisions, names)
+        yield _Scored(file, _as_csv(rows), seconds=(pipeline.position - reached) / RATE_HZ)
+        reached = pipeline.position
+    yield _Scored(file, _as_csv(_vote_rows(file, llrs, names) if vote else ()), lacks_speech=not has_speech)
+
+
+def _write(parts: Iterable[_Scored], total_s: float) -> None:
+    done_s = 0.0
+    with terminal.progress_bar() as bar:
+        progress = no_progress if sys.stdout.isatty() else bar
+        for part in parts:
+            sys.stdout.write(part.text)
+            done_s += part.seconds
+            progress(Path(part.file).name, min(1, done_s / total_s) if total_s else 0)
+            if part.lacks_speech:
+                terminal.say(f"ava: {part.file} holds no full window of speech, so nothing in it was scored.")
 
 
 def run(arguments: Namespace) -> None:
@@ -100,27 +131,17 @@ def run(arguments: Namespace) -> None:
         if not 0 < arguments.silence_limit < math.inf:
             raise BadInput("The silence limit must be more than 0 seconds.")
         policy = replace(policy, silence_limit_s=arguments.silence_limit)
-    voices, window_frames = voices_of(workspace, models, profiles), round(arguments.window * FRAMES_PER_S) + 1
-    pipeline = Pipeline(
+    new_pipeline = partial(
+        Pipeline,
         models,
-        voices,
+        voices_of(workspace, models, profiles),
         policy,
         scorer=arguments.scorer,
-        window_frames=window_frames,
+        window_frames=round(arguments.window * FRAMES_PER_S) + 1,
         every_window=arguments.every_window,
     )
-    names, writer = {name: as_text(name) for name in voices}, csv.writer(sys.stdout, lineterminator="\n")
     columns = ("windows", "decision") if arguments.vote else ("time_s", "llr", "state", "set_aside")
-    writer.writerow(("file", "profile", *columns))
-    with terminal.progress_bar() as bar:
-        for done, (file, length_s) in enumerate(zip(arguments.audio, lengths_s, strict=True)):
-            progress = (
-                no_progress if sys.stdout.isatty() else part_of(bar, done / len(lengths_s), (done + 1) / len(lengths_s))
-            )
-            blocks = _watched(Path(file), length_s, progress)
-            if arguments.playback is not None:
-                blocks = with_playback(blocks, read_blocks(Path(arguments.playback)))
-            decisions = _noting_speech(pipeline.run(blocks), file)
-            writer.writerows(
-                _vote_rows(file, decisions, names) if arguments.vote else _window_rows(file, decisions, names)
-            )
+    sys.stdout.write(_as_csv([("file", "profile", *columns)]))
+    score = partial(_score, new_pipeline, arguments.playback, vote=arguments.vote)
+    with workers_for(lengths_s) as workers:
+        _write(workers.stream(score, arguments.audio), sum(lengths_s))

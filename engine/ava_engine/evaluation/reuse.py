@@ -31,7 +31,8 @@ def _changes(level: Floats) -> Floats:
     if len(level) < _PROBE_FRAMES:
         return level[:0]
     smooth = np.log(np.convolve(np.exp(level), _SMOOTHING, "same"))
-    return np.clip(smooth[_LAG_FRAMES:] - smooth[:-_LAG_FRAMES], -_LARGEST_CHANGE, _LARGEST_CHANGE)
+    changes: Floats = smooth[_LAG_FRAMES:] - smooth[:-_LAG_FRAMES]
+    return changes.clip(-_LARGEST_CHANGE, _LARGEST_CHANGE)
 
 
 def probes(envelopes: list[Floats]) -> Floats:

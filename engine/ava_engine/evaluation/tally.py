@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,17 +41,33 @@ class Scored:
         return llr
 
 
-def score_recording(
-    pipeline: Pipeline, items: Iterable[AudioBlock | Gap], on_seconds: Callable[[float], None]
-) -> Scored:
+def score_recording(pipeline: Pipeline, items: Iterable[AudioBlock | Gap]) -> Generator[float, None, Scored]:
+    """Yields the seconds of each block as it is done."""
     observations: list[Observation] = []
     levels: list[Floats] = [np.empty(0, np.float32)]
     for heard, found in pipeline.window_scorer.stream(items):
         observations += found
         if len(heard.frames):
             levels.append(envelope(heard.frames))
-        on_seconds(len(found) * STEP_S)
+        yield len(found) * STEP_S
     return Scored(pipeline.members, observations, np.concatenate(levels))
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What the tally needs of one recording."""
+
+    ends: Ints
+    llr: Floats
+    locks: list[Locks]
+    """For each profile."""
+
+
+def measure(scored: Scored, labels: Sequence[Label], policy: Policy) -> Measured:
+    locks = [Locks() for _ in scored.members]
+    for member, own in zip(scored.members, locks, strict=True):
+        replay(Tracker(policy, [member]), labels, member.name, scored.observations, own)
+    return Measured(scored.ends, scored.llr, locks)
 
 
 @dataclass(frozen=True)
@@ -108,11 +124,11 @@ class Tally:
     def __init__(self, profiles: Sequence[str], policy: Policy) -> None:
         self._profiles, self._talkers, self._policy = profiles, list(profiles), policy
         self._counts: dict[int, Ints] = defaultdict(lambda: np.zeros((len(profiles), len(metrics.CENTRES)), np.int32))
-        self._locks = [Locks() for _ in profiles]
+        self._locks: list[list[Locks]] = [[] for _ in profiles]
         self._votes: dict[bool, list[bool]] = {True: [], False: []}
         self._labelled = self._changes = self._samples = 0
 
-    def add(self, scored: Scored, labels: Sequence[Label]) -> None:
+    def add(self, scored: Measured, labels: Sequence[Label]) -> None:
         self._talkers += sorted({label.speaker for label in labels} - set(self._talkers))
         truth, heard = window_truth(labels, self._talkers, scored.ends), np.isfinite(scored.llr[0])
         self._labelled += int(np.count_nonzero(truth >= 0))
@@ -128,8 +144,8 @@ class Tally:
             for profile, llr in enumerate(scored.llr[:, turn][:, (truth[turn] == talker) & heard[turn]]):
                 if len(llr):
                     self._votes[profile == talker].append(metrics.majority_vote(llr))
-        for member, locks in zip(scored.members, self._locks, strict=True):
-            replay(Tracker(self._policy, [member]), labels, member.name, scored.observations, locks)
+        for so_far, locks in zip(self._locks, scored.locks, strict=True):
+            so_far.append(locks)
 
     def _errors(self, name: str, targets: Ints, impostors: Ints, locks: Sequence[Locks]) -> Errors:
         below = threshold_for(self._policy) > metrics.CENTRES
@@ -167,9 +183,9 @@ class Tally:
         if not impostors.any():
             raise Refused("All the labelled speech is by the one enrolled person, so there is no impostor to test.")
         return Summary(
-            overall=self._errors("Everyone", targets, impostors, self._locks),
+            overall=self._errors("Everyone", targets, impostors, [one for own in self._locks for one in own]),
             speakers=[
-                self._errors(name, own[at], others[at], [self._locks[at]]) for at, name in enumerate(self._profiles)
+                self._errors(name, own[at], others[at], self._locks[at]) for at, name in enumerate(self._profiles)
             ],
             weer_interval=metrics.weer_interval(counts),
             cllr=metrics.binned_cllr(targets, impostors),

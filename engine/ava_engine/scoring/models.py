@@ -53,6 +53,10 @@ class Models:
         parts = self.background.hmm.means.tobytes() + self.backend.space.centre.tobytes() + _ENROLLMENT_RECIPE
         return hashlib.sha256(parts).hexdigest()[:16]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process loads the network for itself."""
+        return {name: value for name, value in vars(self).items() if name != "network"}
+
     def embed(self, windows: Windows) -> Floats:
         """[windows, dimensions], in the space where voices are compared."""
         return self.backend.space.project(self.network.embed(windows))
