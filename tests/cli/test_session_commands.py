@@ -192,6 +192,15 @@ def test_the_doctor_names_what_is_damaged_and_sets_it_aside(workspace, ava, brin
     assert not workspace.home.names("set-aside/*")
 
 
+def test_the_doctor_reports_unlisted_audio_that_cannot_be_cleared(empty_workspace, bring, store_check, monkeypatch):
+    def read_only(path):
+        raise PermissionError
+
+    (empty_workspace.home.folder / "sessions" / (session_id := bring()) / "session.ava").unlink()
+    monkeypatch.setattr(shutil, "rmtree", read_only)
+    assert f"could not be cleared; a disk may be full or gone: sessions/{session_id}" in store_check()
+
+
 def test_the_doctor_never_sets_the_pin_aside(empty_workspace, store_check):
     empty_workspace.access().set_pin("4711")
     for name in empty_workspace.home.names("pin*.ava"):
@@ -258,6 +267,14 @@ def test_evaluation_takes_any_container_and_lists_what_it_leaves_out(ava, folder
     assert status == 0 and result["takeovers"] == 2 and sorted(result["not_enrolled"]) == ["Bob", "Cy"]
     left_out = [line for line in said.splitlines() if line.startswith("Left out")]
     assert len(left_out) == 2 and "unlabelled.wav" in left_out[0] and "notes.docx" in left_out[1]
+
+
+def test_a_voice_outside_the_uem_raises_no_false_cover(ava, folder):
+    wav(folder / "test" / "a.wav", np.concatenate([seconds(clip("cori", "talk"), 0, 3), talk()]))
+    (folder / "test" / "a.txt").write_text("0\t3\tBob\n3\t9\tAnn\n")
+    (folder / "test.uem").write_text("a 1 0 9\n")
+    result = json.loads(ava("evaluate", folder, "--json")[1])
+    assert result["false_covers"] == 0 and result["target_windows"] > 30 and "test.uem" in result["notes"][0]
 
 
 def test_evaluation_finds_enrollment_audio_saved_as_a_telephone_mp3(ava, folder):

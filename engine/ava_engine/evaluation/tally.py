@@ -136,11 +136,10 @@ class Tally:
         self._samples += int(scored.ends.max(initial=0))
         for talker in np.unique(truth[truth >= 0]):
             self._counts[talker] += np.array([metrics.binned(llr) for llr in scored.llr[:, (truth == talker) & heard]])
+        places = {name: place for place, name in enumerate(self._talkers)}
         for label in labels:
-            turn, talker = (
-                slice(*np.searchsorted(scored.ends, [label.start_sample, label.end_sample])),
-                self._talkers.index(label.speaker),
-            )
+            turn = slice(*np.searchsorted(scored.ends, [label.start_sample, label.end_sample]))
+            talker = places[label.speaker]
             for profile, llr in enumerate(scored.llr[:, turn][:, (truth[turn] == talker) & heard[turn]]):
                 if len(llr):
                     self._votes[profile == talker].append(metrics.majority_vote(llr))

@@ -80,6 +80,8 @@ def _store(workspace: Workspace) -> str:
         return f"Nothing is stored yet in {workspace.home.folder}."
     if found := repair.find_damage(workspace):
         raise _StoreDamaged(found)
+    if left := repair.unfinished(workspace):
+        raise BadInput(f"Work that was cut short could not be cleared; a disk may be full or gone: {', '.join(left)}.")
     counts = f"profiles: {len(workspace.profiles.all())}, sessions: {len(workspace.sessions.ids())}"
     detail = f"All is intact in {workspace.home.folder} ({counts}); {'a' if workspace.has_pin else 'no'} PIN is set."
     if aside := repair.count_set_aside(workspace):

@@ -53,3 +53,11 @@ def recover(vault: Vault) -> None:
             step()
         except (AvaError, OSError) as error:
             _log.warning("A step of recovery failed: %s", type(error).__name__)
+
+
+def leftovers(vault: Vault) -> list[str]:
+    """What recovery could not clear, and no living process is working on."""
+    home = vault.home
+    names = [*home.names(f"{ERASURES}/*.ava"), *home.names(f"{EXPORTS}/*.ava")]
+    names += [f"sessions/{one}" for one in Sessions(vault).unsettled() if not home.has(f"sessions/{one}/session.ava")]
+    return [name for name in names if not is_claimed(home, PurePosixPath(name).stem) and home.has(name)]

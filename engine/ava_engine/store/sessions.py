@@ -185,8 +185,9 @@ class Sessions:
             self._home.remove(folder)
             return
         needed = {f"{folder}/{_RECORD}", f"{folder}/{_UNFINISHED}", session.tape_folder}
-        for name in set(self._home.names(f"{folder}/*")) - needed:
-            self._home.remove(name)
+        if self._home.has(session.tape_folder):  # Otherwise it is listed as damaged, and a stray may be the only copy.
+            for name in set(self._home.names(f"{folder}/*")) - needed:
+                self._home.remove(name)
         if self._home.has(f"{folder}/{_UNFINISHED}"):
             self._finish(session)
             self._home.remove(f"{folder}/{_UNFINISHED}")

@@ -5,8 +5,9 @@ is retrained and stored again first.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 from ava_engine.audio.decode import duration_s, read_blocks
@@ -15,7 +16,7 @@ from ava_engine.enrollment.train import train_voice
 from ava_engine.errors import Refused
 from ava_engine.evaluation import reuse
 from ava_engine.evaluation.formats.rows import Choices
-from ava_engine.evaluation.labels import Label, one_spelling
+from ava_engine.evaluation.labels import Label, Spans, one_spelling
 from ava_engine.evaluation.tally import Measured, Summary, Tally, measure, score_recording
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.names import name_key
@@ -59,6 +60,8 @@ class _Test:
     items: Callable[[], Iterable[AudioBlock | Gap]]
     labels: Callable[[int], tuple[Sequence[Label], list[str]]]
     """With notes on them, given the recording's length in samples."""
+    regions: Spans | None = None
+    """Nothing outside these counts, not even towards a false lock."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,9 @@ def _run(
             raise Refused(
                 f"{test.name} holds {name}'s enrollment audio at {at_s:.0f} s, which would flatter the result."
             )
+    if test.regions:
+        is_inside = test.regions.hold(scored.ends - RATE_HZ // 2)
+        scored = replace(scored, observations=list(compress(scored.observations, is_inside)))
     yield _Outcome(measure(scored, labels, policy), labels, notes)
 
 
@@ -141,7 +147,7 @@ def evaluate_folder(
     """With `label_suffix`, only label files of that kind count."""
     contents = read_folder(folder, choices, label_suffix)
     tests = [
-        _Test(str(path), duration_s(path), partial(read_blocks, path), labels.fitted)
+        _Test(str(path), duration_s(path), partial(read_blocks, path), labels.fitted, labels.regions)
         for path, labels in contents.tests.items()
     ]
     enrollments = list(contents.enrollments.values())
