@@ -274,7 +274,7 @@ def test_a_voice_outside_the_uem_raises_no_false_cover(ava, folder):
     (folder / "test" / "a.txt").write_text("0\t3\tBob\n3\t9\tAnn\n")
     (folder / "test.uem").write_text("a 1 0 9\n")
     result = json.loads(ava("evaluate", folder, "--json")[1])
-    assert result["false_covers"] == 0 and result["target_windows"] > 30 and "test.uem" in result["notes"][0]
+    assert result["false_covers"] == 0 and result["target_windows"] > 30 and result["notes"] == []
 
 
 def test_evaluation_finds_enrollment_audio_saved_as_a_telephone_mp3(ava, folder):

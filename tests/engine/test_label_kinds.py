@@ -94,6 +94,7 @@ READ_AS_BOTH = {
         "talk.vtt",
         'WEBVTT\n\n1 "Ann" (7)\n00:00.000 --> 00:06.000\nhi\n\n2 "Bob" (9)\n00:06.000 --> 00:12.000\nho',
     ),
+    "Meet": ("talk.vtt", "WEBVTT\n\n00:00.000 --> 00:06.000\n(Ann)\nhi\n\n00:06.000 --> 00:12.000\n(Bob)\nho"),
     "WhisperX": ("talk.vtt", "WEBVTT\n\n00:00.000 --> 00:06.000\n[Ann]: hi\n\n00:06.000 --> 00:12.000\n[Bob]: ho"),
 }
 
@@ -155,6 +156,12 @@ AMBIGUOUS = [
         eaf({'TIER_ID="A" PARTICIPANT="Ann"': (0, 1, "a"), 'TIER_ID="Bob"': (1, 2, "b"), 'TIER_ID="X"': (0, 2, "c")}),
         "“Bob” has no participant.*--tier",
         {"tiers": ("A", "Bob")},
+    ),
+    (
+        "a.TextGrid",
+        textgrid({"Ann": [(0, 6, "hi")], "Bob": [(6, 12, "ho")], "mots": WORDS}),
+        "“mots” may not be a speaker.*--tier",
+        {"tiers": ("Ann", "bob")},
     ),
     ("a.txt", "0\t6\tAnn\n6\t12\tBob\n1\t1\tЃ".encode("cp1251"), "--encoding", {"encoding": "cp1251"}),
 ]

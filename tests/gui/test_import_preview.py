@@ -61,10 +61,10 @@ def test_columns_their_unit_and_the_encoding_are_chosen(page, tmp_path):
 def test_tiers_are_chosen(page, tmp_path):
     tiers = {"Ann": [(0, 6, "hello")], "Bob": [(6, 12.5, "hi")], "Mood": [(0, 12, "calm")], "words": [(0, 6, "hello")]}
     preview = preview_of(tmp_path, "a.TextGrid", textgrid(tiers))
-    see("Speakers: 3")
+    see("“Mood” may not be a speaker")
     look(page, "tiers")
-    assert [item.text() for item in preview.tiers.selectedItems()] == ["Ann", "Bob", "Mood"]
-    preview.tiers.item(2).setSelected(False)
+    for place in (0, 1):
+        preview.tiers.item(place).setSelected(True)
     see("Speakers: 2")
     assert imported(page) == [(0, 6, "Ann"), (6, 12, "Bob")]
     see("were trimmed")

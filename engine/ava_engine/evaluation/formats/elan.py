@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from ava_engine.evaluation.formats.corpus import recording_key
 from ava_engine.evaluation.formats.rows import BadLine, Reading, Row, milliseconds, seconds
-from ava_engine.evaluation.formats.tiers import MOST_TIERS, Tier, lanes
+from ava_engine.evaluation.formats.tier import MOST_TIERS, Tier, lanes
 from ava_engine.evaluation.labels import Label
 from ava_engine.names import name_key
 

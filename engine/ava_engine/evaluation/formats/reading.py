@@ -22,7 +22,7 @@ from ava_engine.evaluation.formats.rows import (
 )
 from ava_engine.evaluation.formats.text import read_text
 from ava_engine.evaluation.formats.textgrid import read_textgrid
-from ava_engine.evaluation.formats.tiers import speaker_rows
+from ava_engine.evaluation.formats.tier_speakers import speaker_rows
 from ava_engine.evaluation.formats.webvtt import read_vtt
 from ava_engine.evaluation.labels import Label, Spans, one_spelling
 from ava_engine.names import clean_name

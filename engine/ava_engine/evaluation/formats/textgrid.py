@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ava_engine.evaluation.formats.rows import BadLine, Row, quoted, seconds
-from ava_engine.evaluation.formats.tiers import MOST_TIERS, Tier, lanes
+from ava_engine.evaluation.formats.tier import MOST_TIERS, Tier, lanes
 from ava_engine.evaluation.labels import Label
 from ava_engine.values import RATE_HZ
 

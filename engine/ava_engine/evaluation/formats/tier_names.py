@@ -21,12 +21,13 @@ class Kind(IntEnum):
 _KIND_WORDS = {
     Kind.UTTERANCES: "utterance utt sentence phrase transcript transcription text tx txt ortho orthography orth speech "
     "spch ipu turn segment chunk ref trn default annotation",
-    Kind.WORDS: "word token ort wrd",
+    Kind.WORDS: "word token ort wrd align alignment",
     Kind.PHONES: "phone phon phoneme phonetic phn ipa sampa mau kan mas syllable syll vowel consonant",
     Kind.NOT_SPEECH: "note comment translation ft gloss pos morph morpheme lemma gesture gaze marker noise event sound "
     "silence pause tone tobi pitch stress prosody error topic language code background music overlap",
 }
 _KINDS = {word: kind for kind, words in _KIND_WORDS.items() for word in words.split()}
+_ALSO_NAMES = ("Tobi", "Kan", "Mas", "Mau", "Ort")
 _SEPARATORS = " -_@:.,/([])\"'"
 _SILENCES = frozenset({"sil", "sp", "silence", "silent", "pause", "<eps>", "<p:>", "<p>", "#", "_", "-"})
 _PARTICLES = frozenset("van von de der den da di du del la le al el bin ibn ben ter ten y e".split())
@@ -35,6 +36,8 @@ _MOST_UNSPACED_LETTERS = 8
 
 
 def _kind(word: str) -> Kind | None:
+    if word in _ALSO_NAMES:
+        return None
     word = word.casefold()
     return _KINDS.get(word, _KINDS.get(word.removesuffix("s")))
 

@@ -1,7 +1,7 @@
 """WebVTT, as meeting tools export their transcripts.
 
-Teams names the speaker in a voice tag, `<v Ann>`. Zoom starts the text with `Ann:`, WhisperX with `[Ann]:`, and Webex
-quotes the name in the cue's identifier.
+Teams names the speaker in a voice tag, `<v Ann>`. Zoom starts the text with `Ann:`, WhisperX with `[Ann]:`, Google
+Meet puts `(Ann)` on a line of its own, and Webex quotes the name in the cue's identifier.
 """
 
 import html
@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ava_engine.evaluation.formats.rows import (
     MOST_LABELS,
@@ -24,14 +25,16 @@ from ava_engine.evaluation.formats.tier_names import is_sentence
 from ava_engine.evaluation.labels import Label
 
 _ARROW = "-->"
+_MOST_VOICES = 20
 _COMMENT = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200}+)?\s([^<>]{1,600}+)>")
 _IDENTIFIER = re.compile(r'\d+ "(.{1,200})"')
 _PREFIX = re.compile(r"(?:\[([^\]]{1,80})\]:|([^:：<\[]{1,80})(?::(?=\s|$)|：))")
+_BRACKETED = re.compile(r"\((.{1,80})\)")
 _UNPADDED = re.compile(r"\d+:\d+:\d+\.\d+")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Cue:
     line: int
     start: str
@@ -39,6 +42,7 @@ class _Cue:
     identifier: str
     voices: list[str] = field(default_factory=list)
     first_words: str = ""
+    bracketed: tuple[str, ...] = ()
 
 
 def _cues(text: str) -> Iterator[_Cue]:
@@ -64,6 +68,8 @@ def _cues(text: str) -> Iterator[_Cue]:
                 raise BadLine(number, "this text has no line with its times before it")
             if cue:
                 cue.voices += voices
+                if line[0] == "(" and len(cue.bracketed) < _MOST_VOICES and _BRACKETED.fullmatch(line):
+                    cue.bracketed += (line[1:-1],)
                 cue.first_words = cue.first_words or line[:200]
         previous = line
     if cue:
@@ -82,24 +88,25 @@ def _written_name(cue: _Cue) -> str:
     return html.unescape(found[found.lastindex or 0]).strip() if found else ""
 
 
+def _speakers(cues: list[_Cue]) -> list[list[str]]:
+    """Of each cue, by whichever way this file names them."""
+    if any(cue.voices for cue in cues):
+        return [list(dict.fromkeys(map(html.unescape, cue.voices))) for cue in cues]
+    if 2 * sum(cue.first_words[1:-1] in cue.bracketed for cue in cues) > len(cues):
+        return [list(dict.fromkeys(map(html.unescape, cue.bracketed))) for cue in cues]
+    written = [_written_name(cue) for cue in cues]
+    # Someone may say "here is the plan: ...", but not again and again.
+    people = {name for name, count in Counter(written).items() if name and (count > 2 or not is_sentence(name))}
+    if 2 * sum(name in people for name in written) < len(cues):
+        raise BadLine(cues[0].line, "most of its cues do not say who speaks", "--speaker NAME")
+    return [[name] if name in people else [] for name in written]
+
+
 def read_vtt(text: str, reading: Reading) -> Iterator[Row]:
-    cues = []
-    for cue in _cues(text):
-        cues.append(cue)
-        if len(cues) > MOST_LABELS:
-            raise too_many_labels(cue.line)
-    if reading.choices.speaker:
-        names = [[reading.choices.speaker] for _ in cues]
-    elif any(cue.voices for cue in cues):
-        names = [list(dict.fromkeys(map(html.unescape, cue.voices))) for cue in cues]
-    else:
-        written = [_written_name(cue) for cue in cues]
-        counts = Counter(written)
-        # Someone may say "here is the plan: ...", but not again and again.
-        people = {name for name, count in counts.items() if name and (count > 2 or not is_sentence(name))}
-        names = [[name] if name in people else [] for name in written]
-        if 2 * sum(map(len, names)) < len(cues):
-            raise BadLine(cues[0].line, "most of its cues do not say who speaks", "--speaker NAME")
+    cues = list(islice(_cues(text), MOST_LABELS + 1))
+    if len(cues) > MOST_LABELS:
+        raise too_many_labels(cues[-1].line)
+    names = [[reading.choices.speaker]] * len(cues) if reading.choices.speaker else _speakers(cues)
     # Older versions of Teams write each part as a bare number, so 0:0:2.90 is 90 ms after the second.
     is_unpadded = any(re.match(r"\d+:(\d:|\d+:\d\.)", cue.start) for cue in cues)
     for cue, speakers in zip(cues, names, strict=True):

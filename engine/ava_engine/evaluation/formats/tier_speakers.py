@@ -1,18 +1,16 @@
 """Finds who spoke when in the tiers of a TextGrid or an ELAN file."""
 
-import heapq
+import math
 import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from ava_engine.evaluation.formats.rows import MOST_SPEAKERS, BadLine, Reading, Row, listed, quoted
+from ava_engine.evaluation.formats.rows import BadLine, Reading, Row, listed, quoted
+from ava_engine.evaluation.formats.tier import Tier, covered_ms, own_name
 from ava_engine.evaluation.formats.tier_names import Kind, is_sentence, is_silence, is_written_as_name, split_name
-from ava_engine.evaluation.labels import Label, by_speaker, in_order
 from ava_engine.names import name_key
 
-MOST_TIERS = 2 * MOST_SPEAKERS
 _SURE_HEADINGS = {"speaker", "speakers", "spk", "speaker id", "who", "diarization", "diarisation"}
 _HEADINGS = {*_SURE_HEADINGS, "talker", "talkers", "participant", "participants", "label", "labels", "turn", "turns"}
 """Names of tiers that list speakers. The less sure ones also serve as one person's pseudonym."""
@@ -20,44 +18,13 @@ _SAMPLE = 500
 _FEW_NAMES = 12
 _WORD_S = 0.5
 _TOUCHING_S = 0.002
-
-
-@dataclass(frozen=True, eq=False)
-class Tier:
-    name: str
-    line: int
-    rows: list[Row]
-    participant: str = ""
-    """Only ELAN has this."""
-
-
-def lanes(labels: Sequence[Label]) -> Iterator[tuple[str, list[Label]]]:
-    """For writing: a tier for each speaker, and more for one whose own labels overlap, which no tier allows."""
-    for speaker, own in sorted(by_speaker(labels).items()):
-        filled: list[list[Label]] = []
-        free_from: list[tuple[int, int]] = []
-        for label in in_order(own):
-            if free_from and free_from[0][0] <= label.start_sample:
-                lane = heapq.heappop(free_from)[1]
-            else:
-                lane = len(filled)
-                filled.append([])
-            filled[lane].append(label)
-            heapq.heappush(free_from, (label.end_sample, lane))
-        for lane, held in enumerate(filled, 1):
-            yield (speaker if lane == 1 else f"{speaker} ({lane})"), held
-
-
-def _own_name(tier: Tier) -> str:
-    """The name that both the tier and each of its intervals carry, as in AVA's exports."""
-    text = tier.rows[0].text
-    is_named_so = text in (tier.name, re.sub(r" \(\d+\)$", "", tier.name))
-    return text if is_named_so and all(row.text == text for row in tier.rows) else ""
+_PARALLEL_SHARE = 0.7
+_CHOOSE_TIERS = "--tier NAME, once for each speaker's tier"
 
 
 def _whose(tier: Tier, reading: Reading) -> tuple[str, Kind]:
-    if _own_name(tier) or name_key(tier.name) in reading.known:
-        return _own_name(tier) or tier.name, Kind.PLAIN
+    if own_name(tier) or name_key(tier.name) in reading.known:
+        return own_name(tier) or tier.name, Kind.PLAIN
     person, kind = split_name(tier.name)
     if tier.participant and (name_key(tier.participant) in reading.known or name_key(person) not in reading.known):
         return tier.participant, kind
@@ -67,7 +34,7 @@ def _whose(tier: Tier, reading: Reading) -> tuple[str, Kind]:
 def _holds_names(tier: Tier, reading: Reading) -> bool | None:
     """Whether its intervals name the speakers; None if that cannot be told."""
     person, kind = _whose(tier, reading)
-    if _own_name(tier) or tier.participant or name_key(person) in reading.known or kind >= Kind.WORDS:
+    if own_name(tier) or tier.participant or name_key(person) in reading.known or kind >= Kind.WORDS:
         return False
     rows = [row for row in tier.rows[:_SAMPLE] if row.text.strip() and not is_silence(row.text)]
     texts = {name_key(row.text[:200]): row.text for row in rows}
@@ -114,17 +81,32 @@ def _speech_tiers(tiers: Sequence[Tier], reading: Reading) -> list[tuple[str, Ti
         prefix = name_key(re.split(r"[-_@(]", tier.name)[0])
         # Beside K-Spch, K-RGU is something else of K's.
         is_sibling = kind is Kind.PLAIN and prefix in prefixes and prefix != name_key(person)
-        if kind is not Kind.NOT_SPEECH and (_own_name(tier) or tier.participant or not is_sibling):
+        if kind is not Kind.NOT_SPEECH and (own_name(tier) or tier.participant or not is_sibling):
             grouped[name_key(person)].append((kind, person, tier))
     if len(grouped) > 1:
         grouped.pop("", None)
     chosen = []
     for own in grouped.values():
         # A tier that only its participant ties to a person could hold anything of theirs.
-        sure = [one for one in own if one[0] is not Kind.PLAIN or not one[2].participant or _own_name(one[2])] or own
+        sure = [one for one in own if one[0] is not Kind.PLAIN or not one[2].participant or own_name(one[2])] or own
         best = min(kind for kind, _, _ in sure)
         chosen += [(person, tier) for kind, person, tier in sure if kind is best]
     return chosen
+
+
+def _parallel(chosen: Sequence[tuple[str, Tier]], reading: Reading) -> Iterator[Tier]:
+    """Nobody speaks just when the others do, but a tier of words or translations does, whatever it is called."""
+    if not 1 < len(chosen) <= _FEW_NAMES:
+        return
+    samples = [(name_key(person), tier, tier.rows[:_SAMPLE]) for person, tier in chosen]
+    until_s = min((rows[-1].end_s for _, tier, rows in samples if len(rows) < len(tier.rows)), default=math.inf)
+    for key, tier, rows in samples:
+        if not (key in reading.known or own_name(tier) or tier.participant or _whose(tier, reading)[1]):
+            own = [row for row in rows if row.end_s <= until_s]
+            others = [row for who, _, theirs in samples if who != key for row in theirs if row.end_s <= until_s]
+            either = covered_ms(own + others)
+            if covered_ms(own) + covered_ms(others) - either > _PARALLEL_SHARE * either > 0:
+                yield tier
 
 
 def _check_clear(chosen: Sequence[tuple[str, Tier]], tiers: Sequence[Tier], reading: Reading) -> None:
@@ -134,13 +116,19 @@ def _check_clear(chosen: Sequence[tuple[str, Tier]], tiers: Sequence[Tier], read
     unowned = [tier for person, tier in chosen if not tier.participant and name_key(person) not in reading.known]
     if unowned and not reading.choices.tiers and any(tier.participant for _, tier in chosen):
         problem = f"the tier {quoted(unowned[0].name)} has no participant, as others do, so it may not be a speaker's"
-        raise BadLine(unowned[0].line, problem, "--tier NAME, once for each speaker's tier")
+        raise BadLine(unowned[0].line, problem, _CHOOSE_TIERS)
+    parallel = [] if reading.choices.tiers else list(_parallel(chosen, reading))
+    if parallel:
+        problem = (
+            f"{listed(tier.name for tier in parallel)} may not be a speaker, as it is labelled whenever others are"
+        )
+        raise BadLine(parallel[0].line, problem, _CHOOSE_TIERS)
 
 
 def _speech(tier: Tier, person: str, reading: Reading) -> Iterator[Row]:
     """Words and phones that touch are joined."""
     joins = _whose(tier, reading)[1] in (Kind.WORDS, Kind.PHONES)
-    is_own = bool(_own_name(tier))
+    is_own = bool(own_name(tier))
     held: Row | None = None
     for row in tier.rows:
         if not is_own and is_silence(row.text):
@@ -183,7 +171,9 @@ def _plan(tiers: list[Tier], reading: Reading) -> list[tuple[str | None, Tier]]:
         chosen = _speech_tiers(tiers, reading)
     if choices.names_in:
         return [(person or tier.name, tier) for person, tier in chosen]
-    if not choices.speaker or not chosen:
+    if choices.speaker and not chosen:
+        raise BadLine(0, f"none of the tiers {listed(reading.tiers)} seems to mark speech", "--tier NAME")
+    if not choices.speaker:
         _check_clear(chosen, tiers, reading)
     return list(chosen)
 
