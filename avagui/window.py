@@ -15,21 +15,14 @@ from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.values import Progress
 from avagui.bridge import collect_garbage_on_this_thread
 from avagui.guard import Guard
-from avagui.live.demo import DemoScreen
 from avagui.live.offers import Offers
 from avagui.live.page import LivePage
-from avagui.profiles.page import ProfilesPage
-from avagui.sessions.page import SessionsPage
 from avagui.shell import Shell, bring_forward
-from avagui.stage.window import Stage
 from avagui.tray import Tray
-from avagui.views.passphrase import PassphrasePage
-from avagui.views.settings import SettingsPage
 from avagui.views.unlock import Unlock
 from avagui.views.welcome import Welcome
 from avagui.widgets.kit import button, label, tell
 from avagui.widgets.layout import MARGIN, column, holding, row
-from avagui.wizard.wizard import Wizard
 from avagui.words import clock, state_name, state_tone, tr
 
 _Screen = TypeVar("_Screen", bound=QWidget)
@@ -58,10 +51,10 @@ class MainWindow(QWidget):
             self.tray = Tray(self, self.guard, self.present, self.quit)
         self._makers: dict[str, Callable[[], QWidget]] = {
             tr("Live"): self._first_page,
-            tr("Passphrase"): lambda: PassphrasePage(self.shell, self.guard),
-            tr("Profiles"): lambda: ProfilesPage(self.shell, self.guard, self.enroll),
-            tr("Sessions"): lambda: SessionsPage(self.shell, self.guard),
-            tr("Settings"): lambda: SettingsPage(self.shell, self.guard),
+            tr("Passphrase"): self._passphrase_page,
+            tr("Profiles"): self._profiles_page,
+            tr("Sessions"): self._sessions_page,
+            tr("Settings"): self._settings_page,
         }
         self.pages: dict[str, QWidget] = {}
         self._lay_out()
@@ -119,6 +112,26 @@ class MainWindow(QWidget):
             return LivePage(self.shell, self.guard, self.take_the_stage, is_demo=self._is_demo)
         return Welcome(self.shell, self.enroll, self.watch_demo, self.take_the_stage)
 
+    def _passphrase_page(self) -> QWidget:
+        from avagui.views.passphrase import PassphrasePage
+
+        return PassphrasePage(self.shell, self.guard)
+
+    def _profiles_page(self) -> QWidget:
+        from avagui.profiles.page import ProfilesPage
+
+        return ProfilesPage(self.shell, self.guard, self.enroll)
+
+    def _sessions_page(self) -> QWidget:
+        from avagui.sessions.page import SessionsPage
+
+        return SessionsPage(self.shell, self.guard)
+
+    def _settings_page(self) -> QWidget:
+        from avagui.views.settings import SettingsPage
+
+        return SettingsPage(self.shell, self.guard)
+
     @property
     def _has_live_page(self) -> bool:
         """Also with no readable profile, as long as there is protection to stop."""
@@ -132,7 +145,7 @@ class MainWindow(QWidget):
                 self.show_page(tr("Live"))
 
     def show_page(self, name: str) -> QWidget:
-        """Pages are built when first shown, which keeps the start quick."""
+        """Pages are imported and built when first shown, which keeps the start quick."""
         if name not in self.pages:
             self.pages[name] = self._makers[name]()
             self._stack.addWidget(self.pages[name])
@@ -173,9 +186,13 @@ class MainWindow(QWidget):
         self._was_muted = is_muted
 
     def watch_demo(self) -> None:
+        from avagui.live.demo import DemoScreen
+
         self.cover(DemoScreen()).finished.connect(self.uncover)
 
     def enroll(self) -> None:
+        from avagui.wizard.wizard import Wizard
+
         def begin(access: Access) -> None:
             def go_on(protect: bool) -> None:
                 self.uncover()
@@ -192,6 +209,8 @@ class MainWindow(QWidget):
         self.shell.with_access(tr("Enroll a voice"), begin)
 
     def take_the_stage(self) -> None:
+        from avagui.stage.window import Stage
+
         def begin(access: Access | None) -> None:
             self.guard.hold(access)
             Stage(self.shell).closed.connect(self.guard.release)

@@ -30,6 +30,10 @@ def _measured(preset: str) -> QWidget:
     return label(text.format(**figures), centred=True)
 
 
+def _how(event: LockEvent) -> str:
+    return tr("The system's lock") if event.action == "System lock" else tr("AVA's lock screen")
+
+
 class SettingsPage(QWidget):
     def __init__(self, shell: Shell, guard: Guard) -> None:
         super().__init__()
@@ -158,7 +162,7 @@ class SettingsPage(QWidget):
         def show(events: tuple[LockEvent, ...]) -> None:
             listed = table(tr("Lock history"), (tr("When"), tr("Why"), tr("How")))
             listed.setMinimumSize(500, 300)
-            fill(listed, [(moment(one.at), tr(one.reason), tr(one.action)) for one in events])
+            fill(listed, [(moment(one.at), tr(one.reason), _how(one)) for one in events])
             listed.resizeRowsToContents()
             Sheet(self, tr("Lock history")).present(
                 listed if events else label(tr("AVA has not locked yet.")), dismiss=tr("Close")

@@ -66,6 +66,15 @@ def test_a_damaged_voice_locks_once_and_then_the_pin_can_stop_protection(rig):
     assert rig.status.state == "off"
 
 
+def test_a_fault_that_was_mended_locks_again_when_it_returns(rig):
+    for _ in range(2):
+        rig.listener.end(Refused("It broke."))
+        assert rig.status.state == "locked"
+        rig.controller.prove(PIN)
+        rig.wait(61)
+        rig.hear(State.OWNER)
+
+
 @pytest.mark.parametrize("state", [State.COVERED, State.LOCKED])
 def test_a_restart_locks_before_the_password_is_given_and_the_password_does_not_unlock(rig, state):
     rig.hear(state)

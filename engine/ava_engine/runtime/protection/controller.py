@@ -1,22 +1,20 @@
 """The one controller of protection. The app and the command line give it commands, and draw its status."""
 
-import threading
-import time
-from contextlib import suppress
 from dataclasses import replace
 
 from ava_engine.devices.screen_lock import answers
 from ava_engine.devices.sources import Source
-from ava_engine.errors import AvaError, Refused
-from ava_engine.runtime.people import enrolling, learning
+from ava_engine.errors import Refused
+from ava_engine.runtime.people import learning
 from ava_engine.runtime.protection.beacon import Beacon
 from ava_engine.runtime.protection.devices import Devices
-from ava_engine.runtime.protection.events import CheckInDue, Events, Notice, StoreChanged
+from ava_engine.runtime.protection.events import Events
 from ava_engine.runtime.protection.journal import Journal
 from ava_engine.runtime.protection.machine import Machine
 from ava_engine.runtime.protection.situation import Pause, Rehearsal
 from ava_engine.runtime.protection.status import PauseKind, ProtectionStatus
-from ava_engine.runtime.protection.stored import Stamps, Stored, read_store, store_stamps
+from ava_engine.runtime.protection.store_follower import StoreFollower
+from ava_engine.runtime.protection.stored import Stored
 from ava_engine.runtime.workspace import Access, Workspace
 from ava_engine.store.history import Span
 from ava_engine.store.profiles import Profile
@@ -24,8 +22,6 @@ from ava_engine.store.profiles import Profile
 CALL_PAUSE_S = 3600
 """The longest pause for a call or a mute."""
 UNLOCK_PAUSE_S = 1800
-_LOOK_EVERY_S = 1
-_CHECK_IN_LOOK_EVERY_S = 60
 _PIN_NEEDED = "That needs the PIN."
 
 
@@ -42,13 +38,7 @@ class Controller:
         self._clock = self._devices.clock
         self._machine = Machine(workspace, self._devices, self.events)
         self._beacon: Beacon | None = None
-        self._reading = threading.RLock()
-        self._stamps: Stamps | None = None
-        self._is_looking = False
-        self._next_look = self._clock.deadline(0)
-        self._next_check_in_look = self._clock.deadline(0)
-        self._check_in_asked_of: object = None
-        self._check_in_offers: set[tuple[str, str, bool]] = set()
+        self._store = StoreFollower(workspace, self._machine, self.events, self._devices)
 
     @property
     def status(self) -> ProtectionStatus:
@@ -70,15 +60,7 @@ class Controller:
         with self._machine.changing() as facts:
             self._machine.journal = Journal(self.workspace, self._devices)
             facts.is_sealed = self.workspace.exists
-            self._restore_lock()
-
-    def _restore_lock(self) -> None:
-        machine = self._machine
-        if self.stored.settings.locked and self.workspace.exists and machine.journal and not machine.facts.lock:
-            if machine.has_unlocked:
-                machine.journal.note_locked(is_locked=False)
-            else:
-                machine.lock("AVA was locked when it last ran.", is_new=False)
+            self._machine.restore_lock()
 
     def open(self, password: str | None = None) -> None:
         """Opens the store, or makes it. Blocks."""
@@ -115,23 +97,7 @@ class Controller:
 
     def refresh(self) -> Stored:
         """Reads the store now, as `tick` does within a second of any change. Blocks."""
-        machine = self._machine
-        with self._reading:
-            self._stamps = store_stamps(self.workspace)
-            stored = read_store(self.workspace)
-            is_first = stored.is_open and not self.stored.is_open
-            earlier_spans = machine.journal.earlier_spans() if machine.journal and is_first else []
-            with machine.changing() as facts:
-                facts.stored = stored
-                self.events.post(StoreChanged(stored))
-                if is_first and machine.journal and not machine.is_closed:
-                    facts.is_sealed = False
-                    machine.journal.spans[:0] = earlier_spans
-                    self._restore_lock()
-            restored = self.workspace.open().restored if stored.is_open else []
-            while restored:
-                self.events.post(Notice(f"{restored.pop(0)} was changed without the PIN, so AVA has put it back."))
-        return stored
+        return self._store.refresh()
 
     def tick(self) -> None:
         machine = self._machine
@@ -140,39 +106,8 @@ class Controller:
         machine.tick()
         if self._beacon:
             self._beacon.follow(self.status)
-            if self.workspace.is_open and self._next_look.has_passed and not self._is_looking:
-                self._is_looking = True
-                self._devices.on_disk_queue(self._look)
+            self._store.tick()
         self.events.deliver(is_listening=machine.listener is not None)
-
-    def _look(self) -> None:
-        try:
-            with suppress(AvaError, OSError):  # What was last read stays in force, and the next look tries again.
-                if store_stamps(self.workspace) != self._stamps:
-                    self.refresh()
-                self._look_at_check_in()
-        finally:
-            self._next_look = self._clock.deadline(_LOOK_EVERY_S)
-            self._is_looking = False
-
-    def _look_at_check_in(self) -> None:
-        stored, status = self.stored, self.status
-        if not (stored.owner and status.is_protecting) or status.hides_screens:
-            return
-        question = stored.basis, status.microphone
-        now = self._clock.wall_s()
-        if question != self._check_in_asked_of or self._next_check_in_look.has_passed:
-            is_due = enrolling.is_check_in_due(self.workspace, stored.owner, status.microphone, now)
-            self._check_in_asked_of = question
-            self._next_check_in_look = self._clock.deadline(_CHECK_IN_LOOK_EVERY_S)
-            with self._machine.changing() as facts:
-                facts.is_check_in_due = is_due
-        access = self._machine.pin_memory.fresh
-        today = time.strftime("%F", time.localtime(now))
-        offer = today, status.microphone, access is not None
-        if self.status.is_check_in_due and offer not in self._check_in_offers:
-            self._check_in_offers |= {offer, (today, status.microphone, False)}
-            self.events.post(CheckInDue(access))
 
     def set_displayed(self, is_displayed: bool) -> None:
         """Out of sight, sound may come in long blocks."""

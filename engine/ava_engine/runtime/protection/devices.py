@@ -14,6 +14,7 @@ from ava_engine.runtime.protection.listener import Listener
 from ava_engine.store.settings import Settings
 
 _log = logging.getLogger(__name__)
+_JOIN_S = 2
 
 
 def _log_failure(done: Future[object]) -> None:
@@ -24,6 +25,7 @@ def _log_failure(done: Future[object]) -> None:
 class Devices:
     def __init__(self) -> None:
         self.clock = Clock()
+        self._listening: list[threading.Thread] = []
         # Two queues, so that a store held by another process cannot delay the system's lock.
         self._disk = ThreadPoolExecutor(max_workers=1, thread_name_prefix="disk")
         self._system = ThreadPoolExecutor(max_workers=1, thread_name_prefix="system")
@@ -32,7 +34,9 @@ class Devices:
         return Microphone(settings.microphone, keep_to_first=True)
 
     def listen(self, listener: Listener) -> None:
-        threading.Thread(target=listener.run, name="session", daemon=True).start()
+        thread = threading.Thread(target=listener.run, name="session", daemon=True)
+        thread.start()
+        self._listening = [thread, *(one for one in self._listening if one.is_alive())]
 
     def lockers(self) -> list[Locker]:
         return screen_lock.system_lockers()
@@ -51,6 +55,8 @@ class Devices:
         self._system.submit(task).add_done_callback(_log_failure)
 
     def close(self) -> None:
-        """Waits for what is still to be written."""
+        """Waits for what is still to be written, and for the stopped listeners to leave the networks' native code."""
+        for thread in self._listening:
+            thread.join(_JOIN_S)
         self._system.shutdown(wait=False)
         self._disk.shutdown(wait=True)

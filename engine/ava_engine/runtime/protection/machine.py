@@ -42,7 +42,7 @@ class Machine:
         self.journal: Journal | None = None
         self.is_displayed = True
         self.is_closed = False
-        self.has_unlocked = False
+        self._has_unlocked = False
         self._workspace = workspace
         self._devices = devices
         self._events = events
@@ -153,6 +153,7 @@ class Machine:
         hearing.stalled_s = 0.0
         facts.fault = None
         if state is State.OWNER and decision.speaker and not decision.is_guest:
+            self._known_fault = ""  # It is mended, so its return would be news.
             hearing.speaker = decision.speaker
             if owner and decision.speaker == owner.name:
                 hearing.owner_is_near = self._devices.clock.deadline(OWNER_IS_NEAR_S)
@@ -198,7 +199,8 @@ class Machine:
     def lock(self, reason: str, *, fault: str = "", is_new: bool = True) -> None:
         facts = self.facts
         lock = Lock(reason, fault=fault)
-        uses_system = facts.stored.settings.tries_system_lock and not facts.rehearsal
+        settings = facts.stored.settings
+        uses_system = settings.tries_system_lock and settings.protecting and not facts.rehearsal
         facts.lock = lock
         facts.pause = None
         facts.rehearsal = None
@@ -207,6 +209,14 @@ class Machine:
             self.ask_system_lock(records=is_new)
         elif is_new and self.journal:
             self.journal.record_lock(reason, SystemLockState.UNUSED)
+
+    def restore_lock(self) -> None:
+        """At the start, and again once the store is open and its sealed settings can be read."""
+        if self.facts.stored.settings.locked and self._workspace.exists and self.journal and not self.facts.lock:
+            if self._has_unlocked:
+                self.journal.note_locked(is_locked=False)
+            else:
+                self.lock("AVA was locked when it last ran.", is_new=False)
 
     def ask_system_lock(self, *, records: bool) -> None:
         lock = self.facts.lock
@@ -239,7 +249,7 @@ class Machine:
         if facts.lock:
             self._known_fault = facts.lock.fault
             self._system_lock = None
-            self.has_unlocked = True
+            self._has_unlocked = True
             facts.lock = None
             facts.is_asleep = False
         elif facts.is_covered and self.listener:

@@ -1,0 +1,47 @@
+"""When to offer the check-in: once as it falls due, and once more when the PIN has just been given."""
+
+import time
+
+from ava_engine.runtime.people import enrolling
+from ava_engine.runtime.protection.clock import Clock
+from ava_engine.runtime.protection.events import CheckInDue, Events
+from ava_engine.runtime.protection.machine import Machine
+from ava_engine.runtime.workspace import Workspace
+
+_ASK_EVERY_S = 60
+
+
+class CheckInSchedule:
+    def __init__(self, workspace: Workspace, machine: Machine, events: Events, clock: Clock) -> None:
+        self._workspace = workspace
+        self._machine = machine
+        self._events = events
+        self._clock = clock
+        self._next_asking = clock.deadline(0)
+        self._asked_about: object = None
+        self._offers: set[tuple[str, str, bool]] = set()
+        """Each by its day, its microphone, and whether it came with the PIN."""
+
+    def look(self) -> None:
+        """Reads the store, so it blocks."""
+        stored = self._machine.facts.stored
+        status = self._machine.status
+        if not (stored.owner and status.is_protecting) or status.hides_screens:
+            return
+        now = self._clock.wall_s()
+        question = stored.basis, status.microphone
+        if question != self._asked_about or self._next_asking.has_passed:
+            is_due = enrolling.is_check_in_due(self._workspace, stored.owner, status.microphone, now)
+            self._asked_about = question
+            self._next_asking = self._clock.deadline(_ASK_EVERY_S)
+            with self._machine.changing() as facts:
+                facts.is_check_in_due = is_due and facts.stored.basis == stored.basis
+        if self._machine.status.is_check_in_due:
+            self._offer(time.strftime("%Y-%m-%d", time.localtime(now)), status.microphone)
+
+    def _offer(self, day: str, microphone: str) -> None:
+        access = self._machine.pin_memory.fresh
+        offer = day, microphone, access is not None
+        if offer not in self._offers:
+            self._offers |= {offer, (day, microphone, False)}
+            self._events.post(CheckInDue(access))
