@@ -86,12 +86,12 @@ class Dial(QWidget):
             self._write(painter, ring.translated(0, 0.16 * size), caption, colours.muted, pixels=0.07 * size)
 
     def _draw_arc(self, painter: QPainter, ring: QRectF, colour: str, *, share: float) -> None:
-        painter.setPen(_round_pen(colour, 0.097 * ring.width()))
+        painter.setPen(round_pen(colour, 0.097 * ring.width()))
         painter.drawArc(ring, (90 + _SWEEP_DEGREES // 2) * 16, round(-16 * _SWEEP_DEGREES * share))
 
     def _draw_resting_voice(self, painter: QPainter, ring: QRectF, colour: str) -> None:
         unit = ring.width() / 100
-        painter.setPen(_round_pen(colour, 4 * unit))
+        painter.setPen(round_pen(colour, 4 * unit))
         for across, reach in zip(range(-16, 17, 8), (1.5, 5, 10, 4, 2), strict=True):
             middle = ring.center() + QPointF(across * unit, -5 * unit)
             painter.drawLine(middle - QPointF(0, reach * unit), middle + QPointF(0, reach * unit))
@@ -107,7 +107,7 @@ class Dial(QWidget):
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _round_pen(colour: str, width: float) -> QPen:
+def round_pen(colour: str, width: float) -> QPen:
     return QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
 
 

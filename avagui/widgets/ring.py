@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from avagui import theme
+from avagui.widgets.meters import round_pen
 from avagui.words import tr
 
 _RADIUS = 46
@@ -18,10 +19,6 @@ _GAP_DEGREES = 13
 _MOST_SEGMENTS = 13
 _LEVEL_RANGE_DB = 50
 _FALL_A_BLOCK = 0.05
-
-
-def round_pen(colour: str, width: float) -> QPen:
-    return QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 class VoiceRing(QWidget):

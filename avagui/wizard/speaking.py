@@ -42,7 +42,7 @@ class SpeakingStep(Step):
         self.feedback = label(role="heading", centred=True)
         self.feedback.setMinimumHeight(46)
         self._count = label(role="muted", centred=True)
-        self._ring = VoiceRing(largest=170)
+        self._ring = VoiceRing(largest=150)
         self.audio_input = AudioInput(self._ring)
         self.audio_input.recorded.connect(self._recorded)
         self.audio_input.heard.connect(self._follow)
