@@ -2,6 +2,7 @@
 
 import gettext
 import time
+import unicodedata
 
 from PySide6.QtCore import QDateTime, QLocale
 
@@ -9,6 +10,12 @@ from ava_engine.assets import asset
 from avagui.translation import Translator
 
 tr = Translator(gettext.translation("ava", asset("locale"), [QLocale.system().name()], fallback=True))
+
+
+def isolated(name: str) -> str:
+    """A right-to-left name at the start of a sentence would otherwise turn the whole sentence round."""
+    is_right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
+    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left else name
 
 
 def state_name(state: str) -> str:

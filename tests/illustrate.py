@@ -91,7 +91,7 @@ def picture_the_profiles(workspace, folder):
     reading = Take.of(seconds(clip(demo.INTRUDER, "enroll"), 0, 15), "reading")
     roles.trust(access, enrolling.enroll(access, "Synthetic voice B", [reading], Consent.now()), trusted=True)
     window = open_window(workspace)
-    window.resize(1120, 720)
+    window.resize(1120, 760)
     window.show_page("Profiles")
     see("Headset")
     save(window, folder / "profiles.png")

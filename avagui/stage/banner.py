@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from ava_engine.runtime.stage.cast import Role
 from ava_engine.runtime.stage.show import Moment
@@ -10,7 +10,7 @@ from ava_engine.runtime.stage.story import BREATH_S, Story
 from ava_engine.values import SetAside, State
 from avagui.widgets.kit import label, tell
 from avagui.widgets.layout import column
-from avagui.words import state_name, state_tone, tr
+from avagui.words import isolated, state_name, state_tone, tr
 
 
 def _who(moment: Moment | None) -> str:
@@ -21,8 +21,8 @@ def _who(moment: Moment | None) -> str:
     if moment.person is None:
         return tr("Someone else is speaking")
     if moment.person.role is Role.BYSTANDER:
-        return tr("{name} is speaking, and is set aside").format(name=moment.person.name)
-    return tr("{name} is speaking").format(name=moment.person.name)
+        return tr("{name} is speaking, and is set aside").format(name=isolated(moment.person.name))
+    return tr("{name} is speaking").format(name=isolated(moment.person.name))
 
 
 def _delay(story: Story) -> str:
@@ -47,9 +47,9 @@ class Banner(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self.headline = label(role="stage", centred=True, wraps=False)
-        self.detail = label(role="prompt", centred=True, wraps=False)
+        self.detail = label(role="prompt", centred=True)
         for line in (self.headline, self.detail):  # A long name must not widen the window.
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            line.setMinimumWidth(1)
         layout = column(self.headline, self.detail, spacing=0)
         layout.setContentsMargins(8, 0, 8, 12)
         self.setLayout(layout)
@@ -71,7 +71,7 @@ class Banner(QFrame):
             self._say(state_name(status.state), _delay(story) or tr(status.reason), "bad", is_alarm=True)
         elif status.state is State.COVERED:
             headline = tr("Covered: locks in {seconds} s").format(seconds=math.ceil(status.cover_left_s))
-            way_out = tr("{name} can lift the cover by speaking").format(name=decision.profile)
+            way_out = tr("{name} can lift the cover by speaking").format(name=isolated(decision.profile))
             self._say(headline, way_out, "warning", is_alarm=True)
         elif status.state is State.DEAF:
             self._say(tr("AVA cannot hear"), tr(status.reason), "bad")

@@ -13,7 +13,7 @@ from ava_engine.runtime.stage.show import Moment
 from ava_engine.runtime.stage.story import Mark, turns_in
 from ava_engine.values import BANDS, FRAMES_PER_S, RATE_HZ, STEP_S
 from avagui import theme
-from avagui.stage.style import colour_of, ink_on, scale_for, scaled
+from avagui.stage.style import colour_of, ink_on, text_px
 from avagui.widgets.plots import as_picture, spectrogram_shades
 from avagui.words import tr
 
@@ -65,7 +65,7 @@ class Chart(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         font = self.font()
-        font.setPixelSize(scaled(_TEXT_PX, scale_for(self.window().size())))
+        font.setPixelSize(text_px(self, _TEXT_PX))
         font.setBold(True)
         line = 1.6 * font.pixelSize()
         gap = line / 5

@@ -2,22 +2,21 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ava_engine.devices.sources import Source
 from ava_engine.pipeline import Heard
 from ava_engine.policy import Status
 from ava_engine.runtime.live import Ended, LiveSession
-from ava_engine.runtime.stage.cast import MOST_PEOPLE, Cast
+from ava_engine.runtime.stage.cast import Cast
 from ava_engine.runtime.stage.show import Moment, Show
 from ava_engine.runtime.stage.story import Story
 from ava_engine.values import State
 from avagui.bridge import SessionPoller
 from avagui.stage.banner import Banner
 from avagui.stage.chart import Chart
+from avagui.stage.legend import Legend
 from avagui.stage.progress import LockProgress
-from avagui.stage.style import role_name, tag_style
-from avagui.widgets.kit import label
 from avagui.widgets.layout import Beside, card, column
 from avagui.widgets.meters import Dial
 from avagui.words import tr
@@ -33,15 +32,10 @@ class LiveScreen(QWidget):
         self.dial = Dial()
         self.chart = Chart()
         self.story = Story()
-        self._tags = [self._tag() for _ in range(MOST_PEOPLE)]
+        self._legend = Legend()
         self._poller = SessionPoller(self, self._deliver)
-        both = Beside(card(self.dial, *self._tags, grow=self.dial), card(self.chart), (2, 7))
-        self.setLayout(column(self.banner, self.progress, both, grow=both))
-
-    def _tag(self) -> QLabel:
-        tag = label(role="person")
-        tag.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        return tag
+        both = Beside(card(self.dial), card(self.chart), (2, 7))
+        self.setLayout(column(self.banner, self.progress, both, self._legend, grow=both))
 
     @property
     def is_running(self) -> bool:
@@ -55,12 +49,7 @@ class LiveScreen(QWidget):
         self.progress.setHidden(show.meter_only)
         self.dial.rest()
         self.chart.clear()
-        for tag in self._tags:
-            tag.hide()
-        for tag, person in zip(self._tags, cast.people, strict=False):
-            tag.setText(tr("{name} ({role})").format(role=role_name(person.role), name=person.name))
-            tag.setStyleSheet(tag_style(person))
-            tag.show()
+        self._legend.show_people(cast.people)
         self._poller.start(LiveSession(source, show))
 
     def stop(self) -> None:

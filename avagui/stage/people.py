@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 from ava_engine.errors import AvaError
 from ava_engine.names import LONGEST_NAME
 from ava_engine.runtime.stage.cast import Cast, Person, Role
-from avagui.stage.style import role_name, tag_style
+from avagui.stage.style import colour_of, role_name
 from avagui.widgets.kit import button, field, label, tell
 from avagui.widgets.layout import card, column, narrow, row, scrolling
 from avagui.words import tr
@@ -58,7 +58,7 @@ class PeopleScreen(QWidget):
         name = field(tr("Name"))
         name.setText(person.name)
         name.setMaxLength(LONGEST_NAME)
-        name.setStyleSheet(tag_style(person))
+        name.setStyleSheet(f"QLineEdit {{ border: 4px solid {colour_of(person).name()}; font-weight: 700; }}")
         name.editingFinished.connect(partial(self._rename, person, name))
         name.returnPressed.connect(self._start.click)
         self._names[person] = name

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ava_engine.policy import COVER_COUNTDOWN_S, Status
 from ava_engine.values import State
 from avagui import theme
-from avagui.stage.style import scale_for, scaled
+from avagui.stage.style import text_px
 from avagui.words import tr
 
 _TEXT_PX = 28
@@ -27,11 +27,8 @@ class LockProgress(QWidget):
         self.countdown = 1 - status.cover_left_s / COVER_COUNTDOWN_S if is_hidden else 0.0
         self.update()
 
-    def _text_px(self) -> int:
-        return scaled(_TEXT_PX, scale_for(self.window().size()))
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setFixedHeight(round(2.4 * self._text_px()))
+        self.setFixedHeight(round(2.4 * text_px(self, _TEXT_PX)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current.colours
@@ -43,7 +40,7 @@ class LockProgress(QWidget):
         else:
             phases = [(tr("Evidence of a stranger"), tr("Lock"), self.evidence, colours.bad)]
         font = self.font()
-        font.setPixelSize(self._text_px())
+        font.setPixelSize(text_px(self, _TEXT_PX))
         gap = font.pixelSize()
         pitch = (self.width() + gap) / len(phases)
         with QPainter(self) as painter:

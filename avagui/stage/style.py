@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, qGray
+from PySide6.QtWidgets import QWidget
 
 from ava_engine.runtime.stage.cast import Person, Role
 from avagui import theme
@@ -12,7 +13,7 @@ _PEOPLE = ("#0072b2", "#cc79a7", "#f0e442", "#56b4e9", "#6a4fc9", "#e69f00")
 _UNKNOWN = "#667085"
 _MID_GREY = 128
 _FULL_SIZE = QSize(1400, 1080)
-_LABEL_PX = {"stage": 104, "huge": 64, "prompt": 42, "lead": 30, "muted": 24, "person": 28}
+_LABEL_PX = {"stage": 104, "huge": 64, "prompt": 42, "lead": 30, "muted": 24}
 _SMALLEST_PX = 14
 
 
@@ -23,6 +24,11 @@ def scale_for(size: QSize) -> float:
 
 def scaled(size_px: int, scale: float) -> int:
     return max(_SMALLEST_PX, round(size_px * scale))
+
+
+def text_px(widget: QWidget, size_px: int) -> int:
+    """For text that a widget paints itself."""
+    return scaled(size_px, scale_for(widget.window().size()))
 
 
 def style_sheet(scale: float) -> str:
@@ -46,15 +52,6 @@ def colour_of(person: Person | None) -> QColor:
 
 def ink_on(background: QColor) -> QColor:
     return QColor("black" if qGray(background.rgb()) > _MID_GREY else "white")
-
-
-def tag_style(person: Person) -> str:
-    """For a label or a field in the person's colour."""
-    colour = colour_of(person)
-    return (
-        f"background: {colour.name()}; color: {ink_on(colour).name()}; "
-        "font-weight: 700; border-radius: 10px; padding: 2px 6px;"
-    )
 
 
 def role_name(role: Role) -> str:

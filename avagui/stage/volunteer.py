@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from ava_engine.enrollment.recorder import Level, TakeRecorder
@@ -22,6 +22,7 @@ from avagui.widgets.ring import VoiceRing
 from avagui.words import tr
 
 COUNTDOWN_S = 3
+_RING_SHARE = 0.2
 _Result = TypeVar("_Result")
 
 
@@ -40,7 +41,7 @@ class VolunteerScreen(QWidget):
         self.advice = label(role="prompt", centred=True)
         self.prompter = Prompter(largest_px=60)
         self._page = card(self.prompter)
-        self.ring = VoiceRing(largest=230)
+        self.ring = VoiceRing()
         self.audio_input = AudioInput(self.ring)
         self.audio_input.heard.connect(self._follow)
         self.audio_input.recorded.connect(self._learn_take)
@@ -66,6 +67,9 @@ class VolunteerScreen(QWidget):
         self._show_progress("", 0)
         Job(self._jobs, work, done, self._failed, self._show_progress)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.ring.setMaximumHeight(max(self.ring.minimumHeight(), round(_RING_SHARE * self.height())))
+
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
             self._clear("", "")
@@ -83,7 +87,7 @@ class VolunteerScreen(QWidget):
 
     def _count_down(self) -> None:
         self._left_s -= 1
-        self.ring.show_progress([self._left_s / COUNTDOWN_S], figure=str(self._left_s or ""))
+        self.ring.show_progress([self._left_s / (COUNTDOWN_S + 1)], figure=str(self._left_s or ""))
         if not self._left_s:
             self._second.stop()
             tell(self.headline, tr("Read this aloud"), "accent")

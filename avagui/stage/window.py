@@ -31,6 +31,7 @@ from avagui.widgets.layout import column, row
 from avagui.words import tr
 
 _CONFIRM_WITHIN_S = 5
+_LEAST_HEIGHT_PX = 240
 
 
 class Stage(QWidget):
@@ -52,6 +53,7 @@ class Stage(QWidget):
         self.people.finished.connect(self.reset)
         self.live.failed.connect(self._complain)
         self._screens = QStackedWidget()
+        self._screens.setMinimumHeight(_LEAST_HEIGHT_PX)  # Or a hidden screen would leave no room for the keyboard.
         for screen in (self.sound_check, self.volunteer, self.people, self.live):
             self._screens.addWidget(screen)
         self.note = label(role="muted", centred=True)

@@ -17,7 +17,7 @@ from avagui.widgets.layout import card, column, narrow, row, scrolling
 from avagui.widgets.microphones import MicrophoneChoice
 from avagui.widgets.ring import VoiceRing
 from avagui.wizard.step import Step
-from avagui.words import tr
+from avagui.words import isolated, tr
 
 _FORM_PX = 560
 _TICK_SHOWN_MS = 800
@@ -87,7 +87,7 @@ class TrustStep(Step):
         )
         trusted = self._option(
             tr("Trust this voice"),
-            tr("{name} can speak here, and use this device, without locking it.").format(name=name),
+            tr("{name} can speak here, and use this device, without locking it.").format(name=isolated(name)),
             trusted=True,
         )
         stranger = self._option(

@@ -74,6 +74,14 @@ def test_a_named_stranger_raises_the_cover_and_the_owner_lifts_it(empty_workspac
     assert [mark.kind for mark in story.marks] == ["takeover", "cover", "lifted"]
 
 
+def test_a_presenter_who_also_volunteers_is_the_owner_and_not_set_aside(empty_workspace, voice):
+    cast = Cast()
+    cast.add("Presenter", voice, is_volunteer=False)
+    cast.add("Volunteer", volunteer_voice(empty_workspace, seconds(clip("ljspeech", "enroll"), 0, 16)))
+    moments, _ = perform(Show(empty_workspace, cast), ("ljspeech", 12))
+    assert np.mean([moment.decision.llr is not None for moment in moments if moment.is_speech]) > 0.8
+
+
 def test_strict_locks_at_once(empty_workspace, cast):
     empty_workspace.access().change_settings(preset="strict")
     show = Show(empty_workspace, cast)

@@ -13,6 +13,7 @@ from ava_engine.values import Floats
 _EVIDENCE_A_WINDOW = 0.3
 """Windows overlap by nine tenths, so each brings only part of its LLR."""
 _CLIP_LLR = 8.0
+_OWNERS_LEAD_LLR = 1.5
 _CHANGE_IN_SPEECH = 0.01
 _CHANGE_IN_SILENCE = 0.1
 """The chance, at each step, that the next speaker is drawn afresh."""
@@ -23,7 +24,7 @@ _LEAST_EXPECTED_LLR = 3.0
 class Namer:
     """The forward pass of an HMM with a state for each voice, and one for everyone else.
 
-    Each voice is held to its own usual scores, as the owner's is by the tracker.
+    Each voice is held to its own usual scores, as the owner's is by the tracker. The owner comes first.
     """
 
     def __init__(self, policy: Policy, members: Sequence[Member]) -> None:
@@ -42,7 +43,10 @@ class Namer:
             return None
         bonuses = [voice.bonus(scores) for voice in self._voices]
         margins = [voice.profile_llr(scores) - voice.threshold(self._policy, scores) for voice in self._voices]
-        self._chances[:-1] *= np.exp(_EVIDENCE_A_WINDOW * np.add(margins, bonuses).clip(-_CLIP_LLR, _CLIP_LLR))
+        evidence = np.add(margins, bonuses).clip(-_CLIP_LLR, _CLIP_LLR)
+        if evidence[0] > 0:  # A presenter may be on stage twice: by their profile, and as a volunteer.
+            evidence[1:] = np.minimum(evidence[1:], evidence[0] - _OWNERS_LEAD_LLR)
+        self._chances[:-1] *= np.exp(_EVIDENCE_A_WINDOW * evidence)
         self._chances /= self._chances.sum()
         likeliest = int(self._chances.argmax())
         for place, voice in enumerate(self._voices):
