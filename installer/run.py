@@ -130,7 +130,7 @@ def _lacking_wheels_here() -> str:
 
 def _environment_works() -> bool:
     """It does not once the Python that made it has been upgraded or removed."""
-    python = shutil.which("python", path=PROGRAMS)
+    python = shutil.which("python", path=str(PROGRAMS))
     return python is not None and not subprocess.run([python, "-c", "import pip"], capture_output=True).returncode
 
 
