@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 
-from ava_engine.enrollment.recorder import TakeRecorder
 from ava_engine.errors import OtherVoice, Refused
 from ava_engine.runtime.live import explain
 from ava_engine.runtime.passphrases import Examiner
@@ -21,7 +20,6 @@ from avagui.widgets.sheet import Sheet
 from avagui.words import spaced_digits, tr
 
 _TRIES = 3
-ANSWER_S = 2.5
 
 
 class CheckIn(Sheet):
@@ -67,7 +65,7 @@ class CheckIn(Sheet):
         assert examiner.challenge
         self._examiner = examiner
         self.digits.setText(spaced_digits(examiner.challenge.digits))
-        self.audio_input.listen(self._shell.settings.microphone, TakeRecorder(least_s=ANSWER_S, pause_s=0.4))
+        self.audio_input.listen(self._shell.settings.microphone, examiner.recorder())
 
     def _answered(self, samples: Floats) -> None:
         self.audio_input.stop()

@@ -16,7 +16,7 @@ from ava_engine.runtime.workspace import Access
 from ava_engine.values import Floats
 from avagui.guard import Guard
 from avagui.shell import Shell
-from avagui.views.attempt import AttemptPanel
+from avagui.views.attempt import AttemptPanel, percent
 from avagui.views.models import install
 from avagui.widgets.audio_input import Player
 from avagui.widgets.dialogs import Sheet, ask, audio_filter, choose_path
@@ -26,17 +26,24 @@ from avagui.widgets.takes import RecordTakes
 from avagui.words import moment, tr
 
 
+def _outcome(is_right: bool, confidence: float | None) -> str:
+    return ("✓ " if is_right else "✗ ") + ("" if confidence is None else f"{percent(confidence)}%")
+
+
 class PassphrasePage(QWidget):
     def __init__(self, shell: Shell, guard: Guard) -> None:
         super().__init__()
-        self._shell, self._guard, self._phrases = shell, guard, list[Phrase]()
-        self.library, self.panel = listing(tr("Phrases")), AttemptPanel(shell, guard)
+        self._shell = shell
+        self._phrases: list[Phrase] = []
+        self.library = listing(tr("Phrases"))
+        self.panel = AttemptPanel(shell, guard)
         self.library.currentRowChanged.connect(self._choose)
         self.panel.judged.connect(self._reload)
         self._new = button(tr("New phrase"), self._name_new)
         self._details = [button(tr("References"), self._references), button(tr("Attempts"), self._attempts)]
         self._better = button(tr("Get better matching"), lambda: install(shell, WHISPER), "quiet")
         self._shown: object = None
+        self._is_adding = False
         left = holding(column(self.library, row(*self._details), self._new, self._better, spacing=8))
         self.setLayout(column(Beside(left, card(self.panel), (2, 5))))
         self.setFocusProxy(self.panel)
@@ -55,8 +62,13 @@ class PassphrasePage(QWidget):
             self._shell.run(self._shell.workspace.phrases.all, self._loaded)
 
     def _loaded(self, phrases: list[Phrase]) -> None:
-        chosen, names = self._chosen, {one.id: one.name for one in self._shell.profiles}
+        chosen = self._chosen
+        known = {one.id for one in self._phrases}
+        # A phrase that was just recorded comes up, to show how distinctive it is.
+        if self._is_adding:
+            chosen = next((one for one in phrases if one.id not in known), chosen)
         self._phrases = phrases
+        names = {one.id: one.name for one in self._shell.profiles}
         titles = [one.name or tr("Pass-phrase of {name}").format(name=names.get(one.speaker, "?")) for one in phrases]
         place = next((place for place, one in enumerate(phrases, 1) if chosen and one.id == chosen.id), 0)
         relist(self.library, [tr("Random digits"), *titles], place)
@@ -65,11 +77,13 @@ class PassphrasePage(QWidget):
         self._choose()
 
     def _choose(self) -> None:
-        phrase, owner = self._chosen, self._shell.owner
+        phrase = self._chosen
+        owner = self._shell.owner
         for one in self._details:
             one.setEnabled(phrase is not None)
         # Reloading must not wipe a verdict or stop a recording, so only a real change starts afresh.
-        if (shown := (phrase and (phrase.id, len(phrase.references)), owner)) != self._shown:
+        shown = (phrase and (phrase.id, len(phrase.references)), owner)
+        if shown != self._shown:
             self._shown = shown
             self.panel.choose(phrase, self.library.currentItem().text() if owner else tr("Enroll a voice first"))
 
@@ -83,7 +97,7 @@ class PassphrasePage(QWidget):
                 RecordTakes(
                     self,
                     title,
-                    tr("Say the phrase once, in any language."),
+                    tr("Say the phrase once, in any language. Three words or more are best."),
                     [Prompt("phrase", "")],
                     self._shell.settings.microphone,
                     keep,
@@ -108,6 +122,7 @@ class PassphrasePage(QWidget):
     def _name_new(self) -> None:
         def named(name: str) -> None:
             if owner := self._shell.owner:
+                self._is_adding = True
                 self._get_audio(
                     tr("New phrase"), lambda access, samples: passphrases.add_phrase(access, name, samples, owner)
                 )
@@ -115,10 +130,14 @@ class PassphrasePage(QWidget):
         ask(self, tr("New phrase"), "", tr("Continue"), named, field(tr("Name")))
 
     def _references(self) -> None:
-        if not ((phrase := self._chosen) and (owner := self._shell.owner)):
+        phrase = self._chosen
+        owner = self._shell.owner
+        if not (phrase and owner):
             return
-        sheet, listed = Sheet(self, tr("References")), listing(tr("References"))
-        player, line = Player(sheet, self._shell.fail), tr("Reference {number}, {seconds:.1f} s")
+        sheet = Sheet(self, tr("References"))
+        listed = listing(tr("References"))
+        player = Player(sheet, self._shell.fail)
+        line = tr("Reference {number}, {seconds:.1f} s")
         relist(
             listed,
             [line.format(number=number, seconds=one.take.seconds) for number, one in enumerate(phrase.references, 1)],
@@ -151,20 +170,18 @@ class PassphrasePage(QWidget):
         )
 
     def _attempts(self) -> None:
-        if phrase := self._chosen:
-
-            def cell(is_right: bool, score: float | None) -> str:
-                return ("✓ " if is_right else "✗ ") + ("" if score is None else f"{score:.2f}")
-
-            listed = table(tr("Attempts"), (tr("When"), tr("Words"), tr("Voice")))
-            listed.setMinimumSize(480, 280)
-            fill(
-                listed,
-                [
-                    (moment(one.at), cell(one.right_words, one.words_score), cell(one.right_voice, one.voice_llr))
-                    for one in phrase.attempts
-                ],
+        phrase = self._chosen
+        if not phrase:
+            return
+        listed = table(tr("Attempts"), (tr("When"), tr("Words"), tr("Voice")))
+        listed.setMinimumSize(480, 280)
+        rows = [
+            (
+                moment(one.at),
+                _outcome(one.right_words, one.words_confidence),
+                _outcome(one.right_voice, passphrases.voice_confidence(one.voice_llr)),
             )
-            Sheet(self, tr("Attempts")).present(
-                listed if phrase.attempts else label(tr("There are none yet.")), dismiss=tr("Close")
-            )
+            for one in phrase.attempts
+        ]
+        fill(listed, rows)
+        Sheet(self, tr("Attempts")).present(listed if rows else label(tr("There are none yet.")), dismiss=tr("Close"))

@@ -16,10 +16,13 @@ _STEPS = (
     "network",
     "calibrate",
     "policy",
+    "phones",
     "phrases",
+    "phrase-thresholds",
     "voices",
     "paper",
     "paper-phrases",
+    "measure-phrases",
 )
 
 
@@ -49,6 +52,24 @@ def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> No
         export(detector.train(crops, surroundings, arguments.work), asset("models", "speech.onnx"), int8=False)
 
 
+def _passphrase_step(arguments: argparse.Namespace, whisper: Path) -> None:
+    from ava_training.paper import phrase_experiments
+    from ava_training.phrases import build, measure
+
+    models = asset("models")
+    if arguments.step == "phones":
+        build.build_network(arguments.speech, arguments.corpora, whisper, arguments.work, models)
+    elif arguments.step == "phrases":
+        build.build_background(arguments.speech, whisper, models)
+    elif arguments.step == "phrase-thresholds":
+        build.build_thresholds(arguments.speech, arguments.corpora, whisper, models)
+    elif arguments.step == "measure-phrases":
+        measure.digits(arguments.digits)
+        measure.by_length(arguments.speech / "words", list(build.every_method(whisper, models)))
+    else:
+        phrase_experiments.run(arguments.corpora, whisper)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m ava_training", description="Rebuilds the shipped models, in place.")
     parser.add_argument("step", choices=_STEPS)
@@ -57,13 +78,14 @@ def main() -> None:
     )
     parser.add_argument("--corpora", type=Path, default=Path("../corpora"), help="the unpacked public corpora")
     parser.add_argument("--piper", type=Path, default=Path("../piper"), help="the three Piper voices")
+    parser.add_argument("--digits", type=Path, default=Path("../fsdd/recordings"), help="Free Spoken Digit Dataset")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="checkpoints and caches")
     parser.add_argument("--steps", type=int, default=NETWORK_STEPS)
     parser.add_argument("--threads", type=int, default=1, help="for torch; as many again prepare the batches")
     arguments = parser.parse_args()
     step, speech, work, models = arguments.step, arguments.speech, arguments.work, asset("models")
     work.mkdir(parents=True, exist_ok=True)
-    whisper = download(HUB[WHISPER], work, no_progress) if step in ("network", "phrases", "paper-phrases") else None
+    whisper = download(HUB[WHISPER], work, no_progress) if step in ("network", "phones") or "phrase" in step else None
     # Each step imports only its own needs: torch, librosa and Piper are slow to load and optional.
     if step in ("detector", "words", "network"):
         _train_on_corpora(arguments, whisper)
@@ -88,14 +110,8 @@ def main() -> None:
         from ava_training.paper import experiments
 
         experiments.run(speech, work, Path("docs/images"))
-    elif step == "phrases" and whisper:
-        from ava_training import phrases
-
-        phrases.build(speech, whisper, models)
     elif whisper:
-        from ava_training.paper import phrase_experiments
-
-        phrase_experiments.run(speech, arguments.corpora, whisper)
+        _passphrase_step(arguments, whisper)
 
 
 if __name__ == "__main__":

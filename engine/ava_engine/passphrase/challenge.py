@@ -1,81 +1,60 @@
-"""Fresh random digits, which a recording of an earlier answer cannot supply.
-
-The answer is aligned to the user's own digit takes, joined in the asked order, and in other random orders.
-A replayed answer fits the asked order no better than it fits those, whatever the voice, room or language.
-"""
+"""Fresh random digits, which a recording of an earlier answer cannot supply."""
 
 import random
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ava_engine.passphrase.dtw import least_mean_cost
-from ava_engine.passphrase.match import NO_SPEECH, Match, compare
-from ava_engine.passphrase.methods import STEP_S, Method
+from ava_engine.passphrase.digits import DIGITS, METHOD, DigitWords, Reading, holds_more_words
+from ava_engine.passphrase.match import NO_SPEECH, HeardDigit, Match
+from ava_engine.passphrase.template import Logistic
 from ava_engine.passphrase.utterance import Utterance
-from ava_engine.values import RATE_HZ, Floats
+from ava_engine.values import Floats
 
 DIGITS_ASKED = 8
-_CONTEXT_UNITS = 5
-_DECOYS = 32
-_LEAST_DEVIATIONS = 3.8
-"""How far below the decoys' mean cost the asked order's must lie."""
-_LENGTH_RATIOS = (0.4, 2.0)
+_HIGHEST_COST = 0.85
+"""A sound that costs more is no digit at all, whichever it is nearest."""
 
 
-def joined(parts: list[Utterance]) -> Utterance:
-    return Utterance(np.concatenate([part.samples for part in parts]))
+def digit_scores(reading: Reading) -> Floats:
+    """A digit is right from 0 up."""
+    scores: Floats = np.minimum(reading.leads, np.log(_HIGHEST_COST / reading.costs))
+    return scores
 
 
 @dataclass(frozen=True)
 class Challenge:
-    parts: tuple[str, ...]
-    """Single digits or pairs, as they were recorded."""
+    digits: list[str]
 
-    @property
-    def digits(self) -> list[str]:
-        return " ".join(self.parts).split()
+    @classmethod
+    def draw(cls, generator: random.Random | None = None) -> "Challenge":
+        """No digit comes again within three, so that a reader keeps their place."""
+        generator = generator or random.SystemRandom()
+        digits: list[str] = []
+        while len(digits) < DIGITS_ASKED:
+            digits.append(generator.choice([digit for digit in DIGITS if digit not in digits[-2:]]))
+        return cls(digits)
 
-
-class DigitBank:
-    def __init__(self, method: Method, units: Mapping[str, Utterance]) -> None:
-        """`units` are ten single digits, or ten or more pairs, by their text."""
-        self._method, self._units = method, units
-        self._described: dict[str, Floats] = {}
-        names = list(units)
-        # Described a few together, because a lone digit is too short to normalise as an answer is.
-        for group in np.array_split(np.arange(len(names)), len(names) // _CONTEXT_UNITS):
-            parts = [units[names[at]] for at in group]
-            cuts = np.cumsum([len(part.samples) for part in parts[:-1]]) // round(STEP_S * RATE_HZ)
-            self._described |= zip(
-                (names[at] for at in group), np.split(method.describe(joined(parts)), cuts), strict=True
-            )
-
-    def draw(self, generator: random.Random | None = None) -> Challenge:
-        generator, names, parts = generator or random.SystemRandom(), list(self._units), list[str]()
-        while len(parts) < DIGITS_ASKED // len(names[0].split()):
-            parts.append(generator.choice([name for name in names if name not in parts[-2:]]))
-        return Challenge(tuple(parts))
-
-    def check(self, challenge: Challenge, answer: Utterance) -> Match:
+    def check(self, answer: Utterance, words: DigitWords, confidence: Logistic) -> Match:
+        """The score is the least lead of any digit over its nearest rival."""
         if not answer.seconds:
-            return Match(False, NO_SPEECH, _LEAST_DEVIATIONS)
-        heard, generator = self._method.describe(answer), random.Random(" ".join(challenge.parts))
-        costs = {name: self._method.costs(unit, heard) for name, unit in self._described.items()}
-        orders = [challenge, *(self.draw(generator) for _ in range(_DECOYS))]
-        asked, *decoys = (least_mean_cost(np.concatenate([costs[name] for name in order.parts])) for order in orders)
-        score = float((np.mean(decoys) - asked) / np.std(decoys, ddof=1))
-        reference = joined([self._units[name] for name in challenge.parts])
-        passed = (
-            score >= _LEAST_DEVIATIONS and _LENGTH_RATIOS[0] < answer.seconds / reference.seconds < _LENGTH_RATIOS[1]
+            return Match(is_match=False, reason=NO_SPEECH)
+        heard = METHOD.describe(answer)
+        reading = words.read(self.digits, heard)
+        scores = digit_scores(reading)
+        score = float(scores.min())
+        digits = tuple(
+            HeardDigit(digit, heard.steps[span], is_right=bool(own >= 0))
+            for digit, span, own in zip(self.digits, reading.spans, scores, strict=True)
         )
-        comparison = compare(self._method, np.concatenate([self._described[name] for name in challenge.parts]), heard)
-        return Match(
-            passed,
-            "" if passed else "Those were not the digits shown.",
-            _LEAST_DEVIATIONS,
-            score,
-            reference,
-            comparison,
-        )
+        wrong = [digit.asked for digit in digits if not digit.is_right]
+        reason = ""
+        chance = confidence(score)
+        if len(wrong) == 1:
+            reason = f"The {wrong[0]} was not heard."
+        elif wrong:
+            reason = "Those were not the digits shown."
+        elif holds_more_words(heard, len(digits) + 1):  # One more may be a breath or a cleared throat.
+            reason = "That was more than the digits shown."
+            chance = 0.0
+        return Match(not reason, reason, score, chance, needed_confidence=confidence(0), digits=digits)

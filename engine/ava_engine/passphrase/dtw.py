@@ -1,4 +1,7 @@
-"""Dynamic time warping that minimises the mean cost exactly (eq. 1)."""
+"""Dynamic time warping that minimises the mean cost exactly (eq. 1), for one grid of costs or a stack of them.
+
+The first cell and each diagonal step count twice, so that every path weighs rows + columns.
+"""
 
 from dataclasses import dataclass
 
@@ -9,34 +12,31 @@ from ava_engine.values import Floats, Ints
 
 @dataclass(frozen=True)
 class Alignment:
-    path: Ints
-    """[steps, 2]: the row and the column of each cell."""
+    """Each array is [..., rows + columns]: a cell that counts twice is there twice."""
+
+    rows: Ints
+    columns: Ints
     costs: Floats
-    weights: Floats
-    """2 for the first cell and for diagonal steps, otherwise 1, so that every path weighs rows + columns."""
 
-    @property
-    def mean_cost(self) -> float:
-        return float(self.costs @ self.weights / self.weights.sum())
-
-    def worst_stretch(self, weight: int) -> tuple[float, slice]:
-        """The highest mean cost over any stretch of this weight, and its steps. The mean hides one wrong word."""
-        steps = np.repeat(np.arange(len(self.costs)), self.weights.astype(int))
-        weight = min(weight, len(steps))
-        means = np.convolve(self.costs[steps], np.ones(weight) / weight, "valid")
-        start = int(means.argmax())
-        return float(means[start]), slice(int(steps[start]), int(steps[start + weight - 1]) + 1)
+    def stretch_costs(self, cells: int) -> Floats:
+        """The mean cost of every run of this many cells. The whole path's mean hides one wrong word."""
+        cells = min(cells, self.costs.shape[-1])
+        sums = np.cumsum(np.insert(self.costs, 0, 0, axis=-1), axis=-1, dtype=np.float64)
+        means: Floats = (sums[..., cells:] - sums[..., :-cells]) / cells
+        return means
 
 
 def _totals(cost: Floats) -> Floats:
-    rows, columns = cost.shape
-    total = np.full((rows + 1, columns + 1), np.inf)
-    total[0, 0] = 0
-    along = np.cumsum(cost, axis=1, dtype=np.float64)
+    *stack, rows, columns = cost.shape
+    total = np.full((*stack, rows + 1, columns + 1), np.inf)
+    total[..., 0, 0] = 0
     for row in range(rows):
-        entered = np.minimum(total[row, :-1] + cost[row], total[row, 1:]) + cost[row]
+        own = cost[..., row, :]
+        above = total[..., row, :]
+        along = np.cumsum(own, axis=-1, dtype=np.float64)
+        entered = np.minimum(above[..., :-1] + own, above[..., 1:]) + own
         # The best run of horizontal steps to each cell is a running minimum, so a row needs no loop.
-        total[row + 1, 1:] = np.minimum.accumulate(entered - along[row]) + along[row]
+        total[..., row + 1, 1:] = np.minimum.accumulate(entered - along, axis=-1) + along
     return total
 
 
@@ -45,12 +45,25 @@ def least_mean_cost(cost: Floats) -> float:
 
 
 def align(cost: Floats) -> Alignment:
-    total, cells, (row, column) = _totals(cost), [], cost.shape
-    while row:
-        diagonal = total[row - 1, column - 1] + cost[row - 1, column - 1]
-        up, left = total[row - 1, column], total[row, column - 1]
-        is_diagonal = diagonal <= min(up, left)
-        cells.append((row - 1, column - 1, 1 + is_diagonal))
-        row, column = row - (is_diagonal or up <= left), column - (is_diagonal or up > left)
-    found = np.array(cells[::-1], int)
-    return Alignment(found[:, :2], cost[found[:, 0], found[:, 1]], found[:, 2].astype(float))
+    """[..., rows, columns]"""
+    grids = cost.reshape(-1, *cost.shape[-2:])
+    total = _totals(grids)
+    grid = np.arange(len(grids))
+    row = np.full(len(grids), cost.shape[-2] - 1)
+    column = np.full(len(grids), cost.shape[-1] - 1)
+    rows = np.empty((len(grids), sum(cost.shape[-2:])), int)
+    columns = np.empty_like(rows)
+    for place in reversed(range(rows.shape[1])):
+        rows[:, place] = row
+        columns[:, place] = column
+        diagonal = total[grid, row, column] + grids[grid, row, column]
+        up = total[grid, row, column + 1]
+        left = total[grid, row + 1, column]
+        is_diagonal = diagonal <= np.minimum(up, left)
+        # A cell entered diagonally is left only after its second place.
+        moves = ~is_diagonal | (row + column == place)
+        row = row - (moves & (is_diagonal | (up <= left)))
+        column = column - (moves & (is_diagonal | (up > left)))
+    costs = grids[grid[:, None], rows, columns]
+    shape = (*cost.shape[:-2], -1)
+    return Alignment(rows.reshape(shape), columns.reshape(shape), costs.reshape(shape))

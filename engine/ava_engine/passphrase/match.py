@@ -2,74 +2,102 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from ava_engine.errors import Refused
-from ava_engine.passphrase.dtw import align
-from ava_engine.passphrase.methods import STEP_S, Method, Posteriorgram, Ubms
+from ava_engine.passphrase.compare import golden, merged, worst_cells
+from ava_engine.passphrase.methods import Cohort, Description, Method, Posteriorgram, Ubms
+from ava_engine.passphrase.template import Calibration, Template
 from ava_engine.passphrase.utterance import Utterance
 from ava_engine.values import Floats, Ints
 
 NO_SPEECH = "No speech was heard."
-_LENGTH_RATIOS = (0.4, 2.5)
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    by_method: dict[str, float]
+LEAST_DISTINCTIVENESS = 0.8
+_SHORTEST_RATIO = 0.35
+_LONGEST_RATIO = 2.8
+_SHORT_RATIO = 0.65
+_LONG_RATIO = 1.7
 
 
 @dataclass(frozen=True)
 class Comparison:
-    score: float
-    """Higher is closer."""
+    """What a picture of the verdict needs."""
+
+    reference: Utterance
     path: Ints
-    """[steps, 2]: the reference's and the attempt's vector at each step."""
+    """[cells, 2]: a step of the reference, and the step of the attempt that it is aligned with."""
     worst: slice
-    """The steps that match least."""
+    """The cells that match least."""
+
+
+@dataclass(frozen=True)
+class HeardDigit:
+    asked: str
+    steps: Ints
+    """Of the attempt. Empty if the digit was left out."""
+    is_right: bool
 
 
 @dataclass(frozen=True)
 class Match:
     is_match: bool
     reason: str
-    threshold: float
     score: float | None = None
-    reference: Utterance | None = None
+    """Higher is closer, and 0 is the threshold."""
+    confidence: float | None = None
+    """The chance, at even prior odds, that the words are right."""
+    needed_confidence: float = 1
+    """What it is at the threshold."""
     comparison: Comparison | None = None
+    digits: tuple[HeardDigit, ...] = ()
+    """Of a challenge, which has no comparison."""
 
 
-def compare(method: Method, reference: Floats, attempt: Floats) -> Comparison:
-    costs, weighing = method.costs(reference, attempt), method.weighing
-    alignment = align(costs)
-    worst, stretch = alignment.worst_stretch(round(2 * weighing.stretch_s / STEP_S))
-    bag_of_frames = float(costs.min(axis=0).sum() + costs.min(axis=1).sum()) / sum(costs.shape)
-    score = weighing.bag * bag_of_frames - (1 - weighing.worst) * alignment.mean_cost - weighing.worst * worst
-    return Comparison(score, alignment.path, stretch)
+class _Reference:
+    """One recording, or the mean of several on the timing of one."""
+
+    def __init__(self, said: Utterance, steps: Ints, template: Template, calibration: Calibration) -> None:
+        self._said = said
+        self._steps = steps
+        self._template = template
+        self._threshold = calibration.threshold(len(steps), template.cohort_level)
+        self.method = template.method
+        self.length = len(steps)
+        self.distinctiveness = calibration.distinctiveness(self._threshold, np.log(self.length))
+
+    def compare(self, attempt: Description) -> tuple[float, Comparison]:
+        closeness, alignment = self._template.compare(attempt.vectors)
+        path = np.column_stack([self._steps[alignment.rows], attempt.steps[alignment.columns]])
+        return closeness - self._threshold, Comparison(self._said, path, worst_cells(self.method.weighing, alignment))
 
 
-def golden(method: Method, described: Sequence[Floats]) -> int:
-    """The reference that the others match best (section 3.1). The median keeps one bad take from deciding."""
-    scores = np.full((len(described), len(described)), np.nan)
-    for one, other in combinations(range(len(described)), 2):
-        scores[one, other] = scores[other, one] = compare(method, described[one], described[other]).score
-    return int(np.nanmedian(scores, axis=1).argmax())
+def _chosen(method: Method, recordings: Sequence[Utterance], cohort: Floats, known: Calibration) -> list[_Reference]:
+    """Recordings that agree are merged, if the method can. Otherwise: each of two, or the golden one of more."""
+    described = [method.describe(said) for said in recordings]
+
+    def reference(place: int, vectors: Floats) -> _Reference:
+        return _Reference(recordings[place], described[place].steps, Template(method, vectors, cohort), known)
+
+    best = golden(method, [one.vectors for one in described])
+    alone = reference(best, described[best].vectors)
+    others = described[:best] + described[best + 1 :]
+    agreeing = [one.vectors for one in others if method.merges_references and alone.compare(one)[0] >= 0]
+    if agreeing:
+        return [reference(best, merged(method, described[best].vectors, [described[best].vectors, *agreeing]))]
+    if len(recordings) == 2:
+        return [alone, reference(1, described[1].vectors)]
+    return [alone]
 
 
-class _Group:
-    """References under one method: the golden one of three or more, otherwise each."""
-
-    def __init__(self, method: Method, references: Sequence[Utterance]) -> None:
-        self._method, self._references = method, [(said, method.describe(said)) for said in references]
-        if len(references) > 2:
-            self._references = [self._references[golden(method, [vectors for _, vectors in self._references])]]
-
-    def closest(self, attempt: Utterance) -> tuple[Utterance, Comparison]:
-        described = self._method.describe(attempt)
-        found = [(said, compare(self._method, vectors, described)) for said, vectors in self._references]
-        return max(found, key=lambda pair: pair[1].score)
+def _reason(score: float, length_ratio: float) -> str:
+    if score >= 0 and _SHORTEST_RATIO < length_ratio < _LONGEST_RATIO:
+        return ""
+    if length_ratio < _SHORT_RATIO:
+        return "That was shorter than the phrase: part of it is missing."
+    if length_ratio > _LONG_RATIO:
+        return "That was longer than the phrase: there is other speech around it."
+    return "The words are different."
 
 
 class Matcher:
@@ -77,7 +105,9 @@ class Matcher:
         self,
         method: Method,
         references: Sequence[Utterance],
-        threshold: float,
+        cohort: Cohort,
+        calibration: Calibration,
+        *,
         ubms: Ubms | None = None,
         is_male: Sequence[bool] = (),
     ) -> None:
@@ -87,31 +117,32 @@ class Matcher:
         """
         if not references or not all(said.seconds for said in references):
             raise Refused("A reference holds no speech.")
-        self._threshold = threshold
-        is_male = is_male or ([ubms.sounds_male(said) for said in references] if ubms else [])
-        if ubms and len(set(is_male)) == 2:
-            self._groups = [
-                _Group(
-                    Posteriorgram(ubm), [said for said, male in zip(references, is_male, strict=True) if male == sex]
-                )
-                for sex, ubm in ((True, ubms.male), (False, ubms.female))
-            ]
-        else:
-            self._groups = [_Group(method, references)]
+        self._calibration = calibration
+        groups = [(method, references)]
+        if ubms and len(references) > 1:
+            is_male = is_male or [ubms.sounds_male(said) for said in references]
+            men = [said for said, male in zip(references, is_male, strict=True) if male]
+            women = [said for said, male in zip(references, is_male, strict=True) if not male]
+            if men and women:
+                groups = [(Posteriorgram(ubms.male), men), (Posteriorgram(ubms.female), women)]
+        self._groups = [_chosen(own, said, own.describe_cohort(cohort), calibration) for own, said in groups]
+
+    @property
+    def distinctiveness(self) -> float:
+        """How often another person's right attempt would pass. Being like other phrases raises a threshold."""
+        return max(reference.distinctiveness for group in self._groups for reference in group)
 
     def match(self, attempt: Utterance) -> Match:
         if not attempt.seconds:
-            return Match(False, NO_SPEECH, self._threshold)
-        found = [group.closest(attempt) for group in self._groups]
-        score = float(np.logaddexp.reduce([comparison.score for _, comparison in found]) - np.log(len(found)))
-        reference, comparison = max(found, key=lambda pair: pair[1].score)
-        ratio = attempt.seconds / reference.seconds
-        if score >= self._threshold and _LENGTH_RATIOS[0] < ratio < _LENGTH_RATIOS[1]:
-            reason = ""
-        elif ratio < 0.65:
-            reason = "That was shorter than the phrase: part of it is missing."
-        elif ratio > 1.7:
-            reason = "That was longer than the phrase: there is other speech around it."
-        else:
-            reason = "The words are different."
-        return Match(not reason, reason, self._threshold, score, reference, comparison)
+            return Match(is_match=False, reason=NO_SPEECH)
+        closest = []
+        for group in self._groups:
+            described = group[0].method.describe(attempt)
+            found = [(*one.compare(described), len(described.steps) / one.length) for one in group]
+            closest.append(max(found, key=lambda each: each[0]))
+        score = float(np.logaddexp.reduce([own for own, _, _ in closest]) - np.log(len(closest)))
+        _, comparison, length_ratio = max(closest, key=lambda each: each[0])
+        reason = _reason(score, length_ratio)
+        is_wrong_length = score >= 0 and reason
+        confidence = 0.0 if is_wrong_length else self._calibration.confidence(score)
+        return Match(not reason, reason, score, confidence, self._calibration.confidence(0), comparison)

@@ -1,4 +1,4 @@
-"""The three ways to describe an utterance, one vector every 20 ms, and to compare two such vectors."""
+"""The four ways to describe an utterance, one vector every 20 ms of speech, and to compare two such vectors."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,32 +8,60 @@ import numpy as np
 from ava_engine.embedding.network import unit
 from ava_engine.frontend.cepstra import Features, mfcc
 from ava_engine.hmm.model import Hmm, log_density, moments
+from ava_engine.passphrase.phones import Phones, hear_phones
 from ava_engine.passphrase.utterance import Utterance
-from ava_engine.passphrase.whisper import Encoder
-from ava_engine.values import Floats
+from ava_engine.passphrase.whisper import FRAMES_A_STEP, Encoder, in_chunks, whisper_log_mel
+from ava_engine.values import Floats, Ints
 
-METHODS = ("whisper", "ubm", "mfcc")
-STEP_S = 0.02
+METHODS = ("whisper", "phones", "ubm", "mfcc")
 _FEATURES = Features(10, 2, 5000, window_mean=False)
 _FLOOR_NATS = 4
 _TEMPERATURE = 0.35
 _SMOOTHING = 1e-5
+_LIKELY_SILENCE = 0.7
+_LEAST_STEPS = 6
+_WHISPER_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Description:
+    vectors: Floats
+    steps: Ints
+    """Where in the utterance each vector is."""
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """The score is `bag` × the bag-of-frames cost (eq. 9) less a mix of the path's mean and worst stretch."""
+    """How an alignment becomes a score."""
 
     worst: float
-    bag: float
+    """The weight of the path's worst stretch. The whole path has the rest: below 0, that forgives steady noise."""
+    bag: float = 0
+    """How much of the bag-of-frames cost (eq. 9) is forgiven."""
+    rivals: float = 0
+    """How much of what the nearest wrong sounds cost, at each step of the reference, is forgiven."""
     stretch_s: float = 0.32
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Other people saying other things, end to end, as each kind of method hears them."""
+
+    cepstra: Floats
+    """Two rows a step."""
+    phones: Ints
+    """Directions only, in eight bits."""
+    whisper: Ints
 
 
 class Method(Protocol):
     name: str
     weighing: Weighing
+    merges_references: bool
 
-    def describe(self, said: Utterance) -> Floats: ...
+    def describe(self, said: Utterance) -> Description: ...
+
+    def describe_cohort(self, cohort: Cohort) -> Floats: ...
 
     def costs(self, reference: Floats, attempt: Floats) -> Floats: ...
 
@@ -47,9 +75,9 @@ def cepstra(frames: Floats) -> Floats:
     return standard
 
 
-def _paired(vectors: Floats) -> Floats:
-    pairs: Floats = vectors[: len(vectors) // 2 * 2].reshape(-1, 2, vectors.shape[1]).mean(axis=1)
-    return pairs
+def _by_step(vectors: Floats) -> Floats:
+    means: Floats = vectors.reshape(-1, FRAMES_A_STEP, vectors.shape[1]).mean(axis=1)
+    return means
 
 
 class Cepstral:
@@ -57,9 +85,13 @@ class Cepstral:
 
     name = "mfcc"
     weighing = Weighing(worst=0, bag=1)
+    merges_references = False
 
-    def describe(self, said: Utterance) -> Floats:
-        return _paired(cepstra(said.frames))
+    def describe(self, said: Utterance) -> Description:
+        return Description(_by_step(cepstra(said.loud_frames)), said.loud_steps)
+
+    def describe_cohort(self, cohort: Cohort) -> Floats:
+        return _by_step(cohort.cepstra.astype(np.float32))
 
     def costs(self, reference: Floats, attempt: Floats) -> Floats:
         squares = np.square(reference).sum(axis=1)[:, None] + np.square(attempt).sum(axis=1) - 2 * reference @ attempt.T
@@ -74,7 +106,7 @@ class Ubms:
     female: Hmm
 
     def sounds_male(self, said: Utterance) -> bool:
-        powers = moments(cepstra(said.frames))
+        powers = moments(cepstra(said.loud_frames))
         return bool(log_density(self.male, powers).mean() > log_density(self.female, powers).mean())
 
 
@@ -86,17 +118,50 @@ class Posteriorgram:
 
     name = "ubm"
     weighing = Weighing(worst=0.25, bag=0.8)
+    merges_references = False
 
     def __init__(self, ubm: Hmm) -> None:
         self._ubm = ubm
 
-    def describe(self, said: Utterance) -> Floats:
-        logits = _TEMPERATURE * moments(cepstra(said.frames)) @ self._ubm.coefficients.T
+    def _posteriors(self, vectors: Floats) -> Floats:
+        logits = _TEMPERATURE * moments(vectors) @ self._ubm.coefficients.T
         shares = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
-        return unit(_paired(shares / shares.sum(axis=1, keepdims=True)))
+        return unit(_by_step(shares / shares.sum(axis=1, keepdims=True)))
+
+    def describe(self, said: Utterance) -> Description:
+        return Description(self._posteriors(cepstra(said.loud_frames)), said.loud_steps)
+
+    def describe_cohort(self, cohort: Cohort) -> Floats:
+        return self._posteriors(cohort.cepstra.astype(np.float32))
 
     def costs(self, reference: Floats, attempt: Floats) -> Floats:
         return -np.log(reference @ attempt.T + _SMOOTHING)
+
+
+def spoken_steps(phones: Phones) -> Ints:
+    """Pauses and noises are left out, so that their length cannot matter."""
+    enough = np.sort(phones.silence)[:_LEAST_STEPS].max()
+    return np.flatnonzero(phones.silence <= max(_LIKELY_SILENCE, enough))
+
+
+class Phonetic:
+    """The bundled phone network."""
+
+    name = "phones"
+    weighing = Weighing(worst=1.15, rivals=0.75, stretch_s=0.28)
+    merges_references = True
+
+    def describe(self, said: Utterance) -> Description:
+        phones = hear_phones(whisper_log_mel(said.samples))
+        steps = spoken_steps(phones)
+        return Description(unit(phones.vectors[steps]), steps)
+
+    def describe_cohort(self, cohort: Cohort) -> Floats:
+        return unit(cohort.phones.astype(np.float32))
+
+    def costs(self, reference: Floats, attempt: Floats) -> Floats:
+        distances: Floats = 1 - reference @ attempt.T
+        return distances
 
 
 @dataclass(frozen=True)
@@ -107,18 +172,24 @@ class Projection:
     axes: Floats
 
 
-class Whispered:
+def _side_by_side(phones: Floats, whisper: Floats) -> Floats:
+    return np.hstack([unit(phones) * (1 - _WHISPER_SHARE) ** 0.5, unit(whisper) * _WHISPER_SHARE**0.5])
+
+
+class Whispered(Phonetic):
+    """Whisper's own encoder beside the phone network. They err on different words."""
+
     name = "whisper"
-    weighing = Weighing(worst=0.8, bag=0.2, stretch_s=0.36)
 
     def __init__(self, encoder: Encoder, projection: Projection) -> None:
-        self._encoder, self._projection = encoder, projection
+        self._encoder = encoder
+        self._projection = projection
 
-    def describe(self, said: Utterance) -> Floats:
-        encoded = self._encoder.encode(self._encoder.log_mel(said.samples))
+    def describe(self, said: Utterance) -> Description:
+        heard = super().describe(said)
+        encoded = in_chunks(self._encoder.encode, whisper_log_mel(said.samples))[heard.steps]
         projected = (encoded - self._projection.centre) @ self._projection.axes
-        return unit(projected - 0.5 * projected.mean(axis=0))
+        return Description(_side_by_side(heard.vectors, projected), heard.steps)
 
-    def costs(self, reference: Floats, attempt: Floats) -> Floats:
-        distances: Floats = 1 - reference @ attempt.T
-        return distances
+    def describe_cohort(self, cohort: Cohort) -> Floats:
+        return _side_by_side(cohort.phones.astype(np.float32), cohort.whisper.astype(np.float32))

@@ -1,16 +1,23 @@
 """Whisper-tiny's encoder in numpy, run on a phrase's own length and not padded to 30 seconds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ava_engine.assets import asset
-from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, Floats
+from ava_engine.values import FRAME_SAMPLES, HOP_SAMPLES, RATE_HZ, Floats
 
 LAYERS = 4
+FRAMES_A_STEP = 2
+STEP_SAMPLES = FRAMES_A_STEP * HOP_SAMPLES
+STEP_S = STEP_SAMPLES / RATE_HZ
+"""Every method gives one vector a step."""
+_CHUNK_STEPS = 225
+_CONTEXT_STEPS = 25
 _HEADS = 6
 _PREFIX = "model.encoder."
 
@@ -29,6 +36,32 @@ def encoder_weights(safetensors: Path) -> EncoderWeights:
         return EncoderWeights({name.removeprefix(_PREFIX): file.get_tensor(name).astype(np.float16) for name in names})
 
 
+@cache
+def _bands() -> Floats:
+    bands: Floats = np.load(asset("models", "whisper-bands.npy"))
+    return bands
+
+
+def whisper_log_mel(samples: Floats) -> Floats:
+    """[frames, 80], as Whisper was trained on."""
+    frames = sliding_window_view(np.pad(samples, FRAME_SAMPLES // 2, "reflect"), FRAME_SAMPLES)[::HOP_SAMPLES][:-1]
+    power = np.abs(np.fft.rfft(frames * np.hanning(FRAME_SAMPLES + 1)[:-1])) ** 2
+    level = np.log10(np.maximum(power @ _bands().T, 1e-10))
+    scaled: Floats = (np.maximum(level, level.max() - 8) + 4) / 4
+    return scaled.astype(np.float32)
+
+
+def in_chunks(encode: Callable[[Floats], Floats], log_mel: Floats) -> Floats:
+    """A few seconds at a time, so that a long phrase is heard as a short one is, and in time linear in its length."""
+    steps = len(log_mel) // FRAMES_A_STEP
+    pieces = []
+    for own in np.array_split(np.arange(steps), -(-steps // _CHUNK_STEPS)):
+        start = max(0, own[0] - _CONTEXT_STEPS)
+        end = own[-1] + 1 + _CONTEXT_STEPS
+        pieces.append(encode(log_mel[start * FRAMES_A_STEP : end * FRAMES_A_STEP])[own - start])
+    return np.concatenate(pieces)
+
+
 def _gelu(x: Floats) -> Floats:
     smooth: Floats = 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
     return smooth
@@ -37,14 +70,6 @@ def _gelu(x: Floats) -> Floats:
 class Encoder:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
-        self._bands = np.load(asset("models", "whisper-bands.npy"))
-
-    def log_mel(self, samples: Floats) -> Floats:
-        frames = sliding_window_view(np.pad(samples, FRAME_SAMPLES // 2, "reflect"), FRAME_SAMPLES)[::HOP_SAMPLES][:-1]
-        power = np.abs(np.fft.rfft(frames * np.hanning(FRAME_SAMPLES + 1)[:-1])) ** 2
-        level = np.log10(np.maximum(power @ self._bands.T, 1e-10))
-        scaled: Floats = (np.maximum(level, level.max() - 8) + 4) / 4
-        return scaled.astype(np.float32)
 
     def _linear(self, name: str, x: Floats) -> Floats:
         weight = self._weights[f"{name}.weight"]

@@ -25,6 +25,7 @@ class Attempt:
     right_voice: bool
     words_score: float | None
     voice_llr: float | None
+    words_confidence: float | None = None
 
 
 @dataclass(frozen=True)

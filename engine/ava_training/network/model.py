@@ -18,7 +18,7 @@ LAYERS = 2
 EMBEDDING = 192
 
 
-def _triples(frames: Tensor, stride: int) -> Tensor:
+def triples(frames: Tensor, stride: int) -> Tensor:
     """Each frame beside its neighbours. A convolution then is a matrix product, which int8 and Muon both need."""
     padded = functional.pad(frames, (0, 0, 1, 1))
     return torch.cat([padded[:, :-2:stride], padded[:, 1:-1:stride], padded[:, 2::stride]], dim=2)
@@ -69,7 +69,7 @@ class SpeakerNetwork(nn.Module):
         x = log_mel - self.flatten
         x = (x - x.exp().mean(dim=(1, 2), keepdim=True).log()) / math.log(10)
         x = (x.clamp(min=-5.5) + 2.3) / 4
-        x = _triples(functional.gelu(self.conv1(_triples(x, 1))), 2)
+        x = triples(functional.gelu(self.conv1(triples(x, 1))), 2)
         steps = torch.arange(x.shape[1], device=x.device)
         if keep is not None:
             x, steps = x[:, keep], keep

@@ -1,42 +1,44 @@
-"""The passphrase paper's tables 2 and 5 on AN4's shared phrases, and how often a replayed answer passes a challenge."""
+"""The passphrase paper's tables 2 and 5, on AN4's shared phrases."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from ava_engine.enrollment.script import digit_pairs
+from ava_engine.assets import asset
 from ava_engine.evaluation.metrics import equal_error_rate_of
-from ava_engine.passphrase.challenge import DigitBank, joined
 from ava_engine.passphrase.match import Matcher
-from ava_engine.passphrase.methods import Method, Posteriorgram, Projection, Ubms, Whispered
+from ava_engine.passphrase.methods import Cohort, Method, Ubms
+from ava_engine.passphrase.template import Calibrations
 from ava_engine.passphrase.utterance import Utterance, utterance
-from ava_engine.passphrase.whisper import Encoder, encoder_weights
-from ava_engine.runtime.demo import sample_voice
 from ava_engine.scoring.models import bundled
 from ava_engine.values import RATE_HZ
 from ava_training.corpora import read
+from ava_training.phrases.build import every_method
+from ava_training.phrases.english_digits import an4_texts
 
-DIGITS = "zero one two three four five six seven eight nine".split()
 TESTS_A_PHRASE = 10
 ROUNDS = 3
-CHALLENGES = 10
 Said = tuple[str, Utterance]
 """The speaker, whose name starts with m or f, and what they said."""
 
 
 def _shared_phrases(corpora: Path) -> dict[str, list[Said]]:
-    files = {path.stem: path for path in corpora.rglob("an4*_clstk/*/*.wav")}
     by_text: dict[str, dict[str, Path]] = defaultdict(dict)
-    for listing in sorted(corpora.rglob("an4_*.transcription")):
-        for text, name in re.findall(r"^(?:<s>)?(.*?)(?:</s>)? *\((\S+)\)$", listing.read_text(), re.MULTILINE):
-            by_text[text.strip()][name.split("-")[1]] = files[name]
+    for speaker, text, file in an4_texts(corpora):
+        by_text[text][speaker] = file
     shared = {text: who for text, who in by_text.items() if all(sum(one[0] == sex for one in who) > 1 for sex in "mf")}
     said = {text: [(one, utterance(read(path))) for one, path in who.items()] for text, who in shared.items()}
     return {text: [one for one in takes if one[1].seconds] for text, takes in said.items()}
+
+
+def _matcher(method: Method, references: list[Utterance], ubms: Ubms | None = None) -> Matcher:
+    """With `ubms`, the references are a man's and a woman's."""
+    calibration = bundled("phrase-thresholds", Calibrations).by_method[method.name]
+    cohort = bundled("phrase-cohort", Cohort)
+    return Matcher(method, references, cohort, calibration, ubms=ubms, is_male=(True, False))
 
 
 def _recogniser(texts: list[str]) -> Callable[[Utterance], list[float]]:
@@ -79,9 +81,10 @@ def _gender_and_recognition(corpora: Path, methods: list[Method], ubms: Ubms) ->
         speakers, both = zip(
             *(generator.choice([one for one in takes if one[0][0] == sex]) for sex in "mf"), strict=True
         )
-        systems = {f"{method.name}, one reference": Matcher(method, [generator.choice(both)], 0) for method in methods}
-        systems["ubm, one of each sex, the better score"] = Matcher(methods[0], both, 0)
-        systems["ubm, one of each sex, eq. 8"] = Matcher(methods[0], both, 0, ubms, is_male=(True, False))
+        systems = {f"{one.name}, one reference": _matcher(one, [generator.choice(both)]) for one in methods}
+        systems["phones, one of each sex, merged"] = _matcher(methods[1], list(both))
+        systems["ubm, one of each sex, the better score"] = _matcher(methods[0], list(both))
+        systems["ubm, one of each sex, eq. 8"] = _matcher(methods[0], list(both), ubms)
         for spoken, who, said in tests:
             if who not in speakers and (spoken == text or generator.random() < 0.15):
                 for name, matcher in systems.items():
@@ -94,37 +97,6 @@ def _gender_and_recognition(corpora: Path, methods: list[Method], ubms: Ubms) ->
         print(f"{name}: EER {equal_error_rate_of(np.array(found[True]), np.array(found[False])):.1f}%", flush=True)
 
 
-def _replays(speech: Path, method: Method) -> None:
-    prompts = {str(digit): utterance(sample_voice("john", f"digit-{digit}")) for digit in range(10)}
-    passed: dict[str, dict[bool, list[bool]]] = defaultdict(lambda: {True: [], False: []})
-    for folder in sorted((speech / "words" / "digits").iterdir()):
-        own = {str(digit): utterance(read(folder / f"{word}.opus")) for digit, word in enumerate(DIGITS)}
-        own = {
-            digit: said if said.seconds else Utterance(read(folder / f"{DIGITS[int(digit)]}.opus"))
-            for digit, said in own.items()
-        }
-        pairs = {prompt.text: joined([own[digit] for digit in prompt.text.split()]) for prompt in digit_pairs(0)}
-        for name, units in {"own pairs": pairs, "own digits": own, "synthetic prompts": prompts}.items():
-            bank, generator = DigitBank(method, units), random.Random(folder.name)
-            challenges = [bank.draw(generator) for _ in range(CHALLENGES)]
-            for answered in challenges:
-                answer = joined([own[digit] for digit in answered.digits])
-                for asked in challenges:
-                    passed[name][asked is answered].append(bank.check(asked, answer).is_match)
-    for name, found in passed.items():
-        print(
-            f"{method.name}, {name}: {sum(found[False])} of {len(found[False])} replays pass, "
-            f"and {sum(found[True])} of {len(found[True])} answers",
-            flush=True,
-        )
-
-
-def run(speech: Path, corpora: Path, whisper: Path) -> None:
-    ubms = bundled("phrase-ubms", Ubms)
-    methods: list[Method] = [
-        Posteriorgram(ubms.everyone),
-        Whispered(Encoder(encoder_weights(whisper).arrays), bundled("phrase-projection", Projection)),
-    ]
-    for method in methods:
-        _replays(speech, method)
-    _gender_and_recognition(corpora, methods, ubms)
+def run(corpora: Path, whisper: Path) -> None:
+    whispered, phonetic, posteriorgram, _ = every_method(whisper, asset("models"))
+    _gender_and_recognition(corpora, [posteriorgram, phonetic, whispered], bundled("phrase-ubms", Ubms))

@@ -38,7 +38,7 @@ HUB = {
 _ABOUT = {
     BUNDLED: "AVA's own speaker network. The lightest on the battery.",
     CAMPPLUS: "3D-Speaker's CAM++. Fewer errors, for more processor time.",
-    WHISPER: "Whisper-tiny's encoder. Matches passphrases far better.",
+    WHISPER: "Whisper-tiny's encoder. Finds a wrong word in a passphrase more often.",
 }
 
 

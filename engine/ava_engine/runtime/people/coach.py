@@ -8,9 +8,9 @@ from ava_engine.enrollment.takes import Take
 from ava_engine.enrollment.train import windows_of
 from ava_engine.errors import Refused
 from ava_engine.frontend.windows import Windows
-from ava_engine.passphrase.utterance import Utterance, utterance
+from ava_engine.passphrase.utterance import utterance
 from ava_engine.runtime.models.catalog import current_models
-from ava_engine.runtime.passphrases import matcher_for, method_for
+from ava_engine.runtime.passphrases import check_digit_take, check_phrase_take
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import STEP_S, Floats
 
@@ -49,18 +49,14 @@ class Coach:
             raise Refused(problem)
         if said.seconds < _LEAST_SHARE_SAID * prompt.least_s:
             raise Refused("That was too short. Please say all of it.")
+        earlier = [take for other, take in sorted(self.takes.items()) if take.kind == prompt.kind and other < place]
         if prompt.kind == "phrase":
-            self._check_phrase(place, said)
+            check_phrase_take(self._workspace, samples, earlier)
+        elif prompt.kind == "digits":
+            check_digit_take(prompt.text, samples, earlier)
         take = Take.of(samples, prompt.kind, prompt.text, microphone)
         self._hear(place, take, is_checked=True)
         return take
-
-    def _check_phrase(self, place: int, said: Utterance) -> None:
-        earlier = [take for other, take in sorted(self.takes.items()) if take.kind == "phrase" and other < place]
-        if earlier:
-            references = [utterance(take.samples) for take in (earlier[0], earlier[-1])]
-            if not matcher_for(method_for(self._workspace), references).match(said).is_match:
-                raise Refused("That was not the same pass-phrase. Say the same words, or start this step again.")
 
     def _hear(self, place: int, take: Take, *, is_checked: bool) -> None:
         windows = windows_of(self._models, [take.samples])

@@ -1,0 +1,1 @@
+"""Builds the passphrase models: see docs/passphrases.md."""
