@@ -16,7 +16,9 @@ from typing import Any
 from ava_engine.devices.sample_clock import SampleClock
 
 CANNOT_CAPTURE = "AVA cannot capture what this device plays."
-_BLOCK_S = 0.04
+_BLOCK_S = 0.08
+_PAUSE_S = 20.0
+"""Silence is sent for this long too. The microphone then waits for it, and a caller's next word is not missed."""
 _WINDOWS_BUFFER_S = 0.5
 _QUEUED_BLOCKS = 200
 _LOOK_EVERY_S = 1.0
@@ -92,13 +94,15 @@ class _Recorders:
         buffer_frames = int(self._rate_hz * (_WINDOWS_BUFFER_S if is_windows else _BLOCK_S))
         loopback = self._soundcard.get_microphone(output, include_loopback=True)
         clock = SampleClock(self._rate_hz)
+        silent_s = _PAUSE_S
         # Two channels, because soundcard records noise from WASAPI with one.
         with loopback.recorder(self._rate_hz, channels=2, blocksize=buffer_frames) as recorder:
             self.messages.put(("opened", None))
             while not stop.is_set():
                 samples = recorder.record(int(self._rate_hz * _BLOCK_S)).mean(axis=1)
                 start = clock.place(len(samples), time.monotonic())
-                if samples.any():
+                silent_s = 0.0 if samples.any() else silent_s + _BLOCK_S
+                if silent_s < _PAUSE_S:
                     self.messages.put(("played", (start, samples)))
                 if is_windows:  # There `record` polls a thousand times a second.
                     time.sleep(0.75 * _BLOCK_S)
@@ -113,7 +117,7 @@ def _join_com() -> None:
 
 
 def capture(soundcard: Any, pipe: Any, rate_hz: int) -> None:
-    """Sends "opened", then "played" (its place on the `SampleClock`, samples) for each block that is not silent."""
+    """Sends "opened", then "played" (its place on the `SampleClock`, samples) for each block while something plays."""
     recorders = _Recorders(soundcard, rate_hz)
     threading.Thread(target=recorders.follow, daemon=True).start()
     while True:
