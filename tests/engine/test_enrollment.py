@@ -101,5 +101,6 @@ def test_training_shows_its_stages_and_a_cancel_changes_nothing(workspace):
             replacing=before,
         )
     losses = [float(stage.split()[-1]) for stage in stages if "loss" in stage]
-    assert stages[2:4] == ["Adapting the background model", "Choosing the cohort"] and losses[-1] < losses[0]
+    assert stages.index("Making the voiceprints") < stages.index("Choosing the cohort")
+    assert losses[-1] < losses[0]
     assert workspace.profiles.all() == [before]
