@@ -26,8 +26,8 @@ from ava_engine.store.home import Home
 from ava_engine.store.vault import Vault
 
 RATE_HZ = 16000
-SPANS_S = {"Alice": (0, 3), "Bob": (4, 7), "Carol": (8, 12)}
-PCM = np.random.default_rng(0).integers(1, 9000, 12 * RATE_HZ, np.int16)
+SPANS_S = {"Alice": (0, 1), "Bob": (2, 3), "Carol": (4, 5)}
+PCM = np.random.default_rng(0).integers(1, 9000, 5 * RATE_HZ, np.int16)
 
 folder = Path(sys.argv[1])
 workspaces.open_vault = lambda home, password: Vault(home, bytes(32))  # Deriving a key would take most of the time.

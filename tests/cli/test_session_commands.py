@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from ava_engine.runtime import doctor
 from ava_engine.runtime.people import roles
 from ava_engine.runtime.sessions import changes, exporting
 from ava_engine.runtime.workspace import Workspace
+from ava_engine.store import vault
 from ava_engine.store.sessions import Session
 from ava_engine.values import RATE_HZ
 from label_files import textgrid, turns
@@ -27,6 +29,11 @@ THREE = "0\t3\tAlice\n4\t7\tBob\n8\t12\tCarol\n"
 
 def talk():
     return seconds(takeover(6), 0, 12)
+
+
+@pytest.fixture(autouse=True)
+def key_derived_once(monkeypatch):
+    monkeypatch.setattr(vault, "derive", cache(vault.derive))
 
 
 @pytest.fixture
@@ -246,7 +253,7 @@ def test_the_longest_name_is_exported_and_evaluated(workspace, ava, bring, tmp_p
 
 @pytest.fixture
 def folder(tmp_path):
-    wav(tmp_path / "set" / "enroll" / "Ann" / "a.wav", seconds(clip("ljspeech", "enroll"), 0, 22))
+    wav(tmp_path / "set" / "enroll" / "Ann" / "a.wav", seconds(clip("ljspeech", "enroll"), 0, 12))
     (tmp_path / "set" / "test").mkdir()
     return tmp_path / "set"
 
@@ -278,6 +285,7 @@ def test_a_voice_outside_the_uem_raises_no_false_cover(ava, folder):
 
 
 def test_evaluation_finds_enrollment_audio_saved_as_a_telephone_mp3(ava, folder):
+    wav(folder / "enroll" / "Ann" / "a.wav", seconds(clip("ljspeech", "enroll"), 0, 22))
     reused = np.concatenate([seconds(clip("ljspeech", "enroll"), 2.005, 21), seconds(clip("john", "talk"), 0, 3)])
     encode(folder / "test" / "a.mp3", "libmp3lame", 8000, reused, bit_rate=8000)
     (folder / "test" / "a.txt").write_text("0\t19\tAnn\n19\t22\tBob\n")

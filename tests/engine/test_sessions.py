@@ -11,9 +11,8 @@ from ava_engine.evaluation.labels import Label
 from ava_engine.runtime.people import erasure
 from ava_engine.runtime.sessions import importing
 from ava_engine.runtime.sessions.recording import Recording, cues
-from ava_engine.runtime.sessions.review import glimpse, rescore, session_pipeline, worst_errors
+from ava_engine.runtime.sessions.review import glimpse, onsets, rescore, session_pipeline, worst_errors
 from ava_engine.store.sessions import Session
-from ava_engine.store.tape import STATES
 from ava_engine.values import RATE_HZ, AudioBlock, Gap, State
 from samples import clip, seconds, takeover, wav
 
@@ -53,7 +52,7 @@ def test_rescoring_gives_the_live_decisions(recorded):
         ("Owner", 0, 8),
         ("Guest", 8, 20),
     ]
-    assert live["gap"].sum() == 3300 and np.count_nonzero(live["state"] == STATES.index(State.LOCKED)) > 1
+    assert live["gap"].sum() == 3300 and onsets(live, State.COVERED)[0] < onsets(live, State.LOCKED)[0]
     assert again[["end", "state"]].tolist() == live[["end", "state"]].tolist()
     np.testing.assert_allclose(again["llr"], live["llr"], atol=1e-3)
 
