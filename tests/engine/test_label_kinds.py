@@ -236,6 +236,14 @@ def test_labels_are_found_where_corpora_keep_them(tmp_path, audio, labels):
         read_for(tmp_path / "test" / "tal.wav")
 
 
+@pytest.mark.parametrize(("labelled", "other"), [("talk", "talk.part2"), ("talk.part2", "talk")])
+def test_one_recording_s_labels_are_not_taken_for_another_s(tmp_path, labelled, other):
+    (tmp_path / f"{labelled}.txt").write_text("0\t6\tAnn\n")
+    (tmp_path / f"{labelled}.wav").touch()
+    with pytest.raises(NoLabels):
+        read_for(tmp_path / f"{other}.wav")
+
+
 def test_a_uem_keeps_only_its_regions(tmp_path):
     (tmp_path / "all.rttm").write_text(corpus() + rttm(("talk", 20, 5, "Bob")))
     (tmp_path / "all.uem").write_text(";; scored\nother 1 0 30\ntalk 1 1 3\ntalk NA 5.0 8.0\n")

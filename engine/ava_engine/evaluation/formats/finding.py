@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from ava_engine.audio import decode
 from ava_engine.errors import BadInput
 from ava_engine.evaluation.formats.corpus import Recordings, recording_key, shorter_keys
 from ava_engine.evaluation.formats.rows import BadLine
@@ -40,6 +41,11 @@ def complaints_about(path: Path) -> Iterator[None]:
         raise BadLabels(f"{place}: {error.problem}", error.option) from None
 
 
+def _audio_keys(folder: Path) -> set[str]:
+    """A label file with one of these names belongs to that recording, and to no other."""
+    return {name_key(path.stem) for path in folder.iterdir() if path.suffix.lower() in decode.SUFFIXES}
+
+
 class LabelFiles:
     """Remembers folders and corpus files, so that a thousand recordings do not read them a thousand times."""
 
@@ -52,6 +58,7 @@ class LabelFiles:
         self.uem = lru_cache(_KEPT_OPEN)(self._read_uem)
         self._listing = lru_cache(None)(self._list)
         self._recordings = lru_cache(None)(self._read_recordings)
+        self._audio_keys = lru_cache(None)(_audio_keys)
         self._lists = lru_cache(None)(self._list_corpus_files)
 
     def _read_rttm(self, path: Path) -> tuple[Rttm, bool]:
@@ -89,13 +96,10 @@ class LabelFiles:
         key = name_key(audio.stem)
         same = listing.get(key, [])
         yield [path for path in same if path.stem == audio.stem and path.suffix.lower() != UEM] or same
-        yield [
-            path
-            for other, paths in listing.items()
-            if other.startswith(key) and key in shorter_keys(other)
-            for path in paths
-        ]
-        yield from (listing.get(shorter, []) for shorter in shorter_keys(key))
+        longer = [other for other in listing if other.startswith(key) and key in shorter_keys(other)]
+        for keys in (longer, *([shorter] for shorter in shorter_keys(key))):
+            free = [other for other in keys if other in listing and other not in self._audio_keys(audio.parent)]
+            yield [path for other in free for path in listing[other]]
 
     def _listing_it(self, audio: Path, suffix: str, folders: list[Path]) -> Iterator[list[Path]]:
         for folder in folders:
@@ -127,11 +131,9 @@ class LabelFiles:
     def uem_of(self, audio: Path, labels: Path, top: Path | None = None) -> Path | None:
         """One named like the labels or the recording, or else the nearest that lists it."""
         for file in (labels, audio):
-            beside = self._listing(file.parent).get(recording_key(file.stem), [])
-            for path in beside:
-                if path.suffix.lower() == UEM and (
-                    file is audio or file.stem == audio.stem or self._recordings(path).of(audio)
-                ):
+            is_its_own = file.stem == audio.stem
+            for path in self._listing(file.parent).get(recording_key(file.stem), []):
+                if path.suffix.lower() == UEM and (is_its_own or self._recordings(path).of(audio)):
                     return path
         for found in self._listing_it(audio, UEM, [labels.parent, *self._folders(audio, top)]):
             if len(found) > 1:
