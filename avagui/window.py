@@ -150,7 +150,8 @@ class MainWindow(QWidget):
             self.pages[name] = self._makers[name]()
             self._stack.addWidget(self.pages[name])
         self._stack.setCurrentWidget(self.pages[name])
-        self.pages[name].setFocus()
+        if not self._screens.currentIndex():  # A screen that covers the pages, such as the wizard, keeps the keyboard.
+            self.pages[name].setFocus()
         self._tabs.button(list(self._makers).index(name)).setChecked(True)
         return self.pages[name]
 
