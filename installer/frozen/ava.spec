@@ -1,10 +1,12 @@
 # PyInstaller's recipe. installer/build.py runs it, after filling build/extra with the icon and models.
+import ast
 import os
 import re
 import sys
 from importlib import metadata
 from pathlib import Path
 
+import scipy
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from installer.licences import notices
@@ -23,6 +25,17 @@ UNUSED_FILES = re.compile(
     r"|direct_url\.json$"
 )
 
+
+def unused_scipy():
+    """PyInstaller follows imports inside functions, which lead to nearly all of SciPy: 25 MB more than the app loads."""
+    for folder in ("avagui", "engine/ava_cli", "engine/ava_engine"):
+        for file in (root / folder).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                if isinstance(node, ast.Import | ast.ImportFrom) and ast.unparse(node).split()[1].startswith("scipy"):
+                    exec(ast.unparse(node), {})
+    return [f"scipy.{name}" for name in scipy.submodules if f"scipy.{name}" not in sys.modules]
+
+
 analysis = Analysis(
     [str(root / "installer" / "frozen" / "entry.py")],
     pathex=[str(root), str(root / "engine"), str(root / "resources")],
@@ -33,7 +46,7 @@ analysis = Analysis(
         *(entry for package in ("ava", "numpy", "onnxruntime") for entry in copy_metadata(package)),
     ],
     hiddenimports=["ava_resources", *collect_submodules("ava_cli"), *collect_submodules("av")],
-    excludes=UNUSED_MODULES,
+    excludes=[*UNUSED_MODULES, *unused_scipy()],
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(entry[0])]

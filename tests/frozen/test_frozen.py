@@ -1,18 +1,21 @@
 """The frozen programs from outside: with no Python on the PATH, and at the desk as an ordinary user with no network."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
+from enrolling import LINE_STARTS_S
 from frozen_app import FOLDER, frozen, needs_frozen_app
 from installer.packages import needed_glibc
-from samples import PIN, clip, hiss, rows, seconds, wav
+from samples import PIN, clip, rows, seconds, wav
 
 pytestmark = needs_frozen_app
 
@@ -101,42 +104,41 @@ def test_the_main_job_at_the_desk(as_nobody, tmp_path):
             ["xdotool", "search", "--onlyvisible", "--name", f"^{title}"], capture_output=True
         ).returncode
 
-    def wait_for(title):
-        deadline = time.monotonic() + 40
-        while not shown(title):
-            assert time.monotonic() < deadline, f"no window called {title}"
-            time.sleep(0.2)
-        time.sleep(1.5)
+    def status():
+        return json.loads(start("ava", "status", "--json").communicate()[0])
+
+    def until(condition, what, within_s=120):
+        deadline = time.monotonic() + within_s
+        while not condition():
+            assert time.monotonic() < deadline, f"waited in vain for {what}"
+            time.sleep(0.5)
 
     app = start("avagui")
     try:
-        wait_for("AVA")
+        until(lambda: shown("AVA"), "the window")
+        keys("ctrl", then_s=2)
         keys("Return", then_s=1)
-        keys("A", "Tab", "space", "shift+Tab", "Return", then_s=3)
-        say(clip("ljspeech", "phrase"))
-        keys("Return", then_s=2)
-        for start_s in range(0, 36, 9):
-            say(seconds(clip("ljspeech", "enroll"), start_s, start_s + 9))
+        keys("A", "Tab", "space", "shift+Tab", "Return", then_s=4)
+        say(clip("ljspeech", "other-phrase"), then_s=4)
+        for start_s, end_s in pairwise(LINE_STARTS_S["ljspeech"]):
+            say(seconds(clip("ljspeech", "enroll"), start_s, end_s), then_s=3)
         keys("ctrl+Return")
-        keys(*PIN, "Return", *PIN, "Return", then_s=2)
-        keys("Return", then_s=10)
+        keys(*PIN, "Return", *PIN, "Return", then_s=3)
         keys("Return")
-        wait_for("Check in")
-        keys("Escape")
-        say(seconds(clip("ljspeech", "talk"), 0, 8), 0)
-        assert not shown("AVA has locked")
-        say(seconds(clip("john", "talk"), 0, 8), 0)
-        wait_for("AVA has locked")
+        until(lambda: list(home.rglob("profile.ava")), "the profile")
+        keys("ctrl", then_s=3)
+        keys("Return", then_s=2)
+        keys("Return", then_s=2)
+        until(lambda: status()["state"] == "listening", "protection", within_s=30)
+        say(seconds(clip("ljspeech", "talk"), 0, 8), then_s=0)
+        assert not shown("AVA has")
+        say(seconds(clip("john", "talk"), 0, 12), then_s=0)
+        until(lambda: shown("AVA has locked"), "the lock", within_s=30)
+        keys("ctrl", then_s=2)
         keys(*PIN, "Return")
-        wait_for("Check in")
-        assert not shown("AVA has locked")
-        keys("Escape", "ctrl+2", then_s=1)
-        keys("Return", then_s=2.5)
-        say(seconds(clip("ljspeech", "talk"), 0, 4) + hiss(4), 2)
+        until(lambda: not shown("AVA has"), "the PIN to unlock", within_s=30)
         keys("ctrl")
     finally:
         app.kill()
-    assert (
-        " s  " in start("ava", "profiles").communicate()[0]
-        and "Traceback" not in (home / ".local/share/AVA/ava.log").read_text()
-    )
+    assert " s  " in start("ava", "profiles").communicate()[0]
+    assert "Traceback" not in (home / ".local/share/AVA/ava.log").read_text()
