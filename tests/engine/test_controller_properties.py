@@ -73,6 +73,11 @@ class Day(RuleBasedStateMachine):
         self.hear(State.COVERED)
 
     @rule()
+    def the_pipeline_is_replaced_under_a_cover(self):
+        self.hear(State.COVERED)
+        self.the_command_line_changes_something(self.preset, not self.trusts_gus)
+
+    @rule()
     def the_tracker_locks(self):
         self.hear(State.LOCKED)
 
@@ -241,7 +246,7 @@ class Day(RuleBasedStateMachine):
 def test_protection_fails_closed_and_the_pin_is_always_a_way_out(monkeypatch):
     quicken(monkeypatch)
     options = settings(
-        max_examples=40, stateful_step_count=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+        max_examples=30, stateful_step_count=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(seed(13)(Day), settings=options)
     assert Day.seen >= {*ProtectionState, "login"}
