@@ -313,6 +313,14 @@ def test_a_due_check_in_is_offered_once_a_day_and_at_once_after_the_pin(rig, mon
     assert [offer.access for offer in rig.offers] == [None, proofs[0], None]
 
 
+def test_the_check_in_is_offered_on_a_headset_that_gates_its_silence(rig, monkeypatch):
+    monkeypatch.setattr("ava_engine.runtime.people.enrolling.is_check_in_due", lambda *_: True)
+    rig.clock.steady += 60
+    rig.hear(State.DEAF)
+    rig.wait(2, hearing=False)
+    assert rig.status.state == "deaf" and len(rig.offers) == 1
+
+
 def test_the_day_is_kept_with_its_reasons_and_without_the_time_asleep(rig):
     rig.wait(5)
     rig.clock.wall += 3600

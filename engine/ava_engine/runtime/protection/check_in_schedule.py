@@ -26,7 +26,9 @@ class CheckInSchedule:
         """Reads the store, so it blocks."""
         stored = self._machine.facts.stored
         status = self._machine.status
-        if not (stored.owner and status.is_protecting) or status.hides_screens:
+        # A headset that gates its silence shows as deaf, with no countdown, and works.
+        can_hear = status.is_listening and bool(status.microphone) and status.left_s is None
+        if not (stored.owner and can_hear):
             return
         now = self._clock.wall_s()
         question = stored.basis, status.microphone
