@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ava_engine.pipeline import Decision
+from ava_engine.pipeline import Decision, Event
 from ava_engine.runtime.live import Ended
 from ava_engine.runtime.sessions.recording import Recording, cues
 from ava_engine.values import RATE_HZ, State
@@ -95,7 +95,7 @@ class Recorder(QWidget):
             counts = text.format(covers=self._onsets[State.COVERED], locks=self._onsets[State.LOCKED])
             tell(self._fault, counts, "muted")
 
-    def _deliver(self, events: list[object]) -> None:
+    def _deliver(self, events: list[Event | Ended]) -> None:
         self._timeline.follow(events)
         for event in events:
             if isinstance(event, Ended):

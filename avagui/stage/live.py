@@ -59,7 +59,7 @@ class LiveScreen(QWidget):
         if not event.spontaneous():
             self.stop()
 
-    def _deliver(self, events: list[object]) -> None:
+    def _deliver(self, events: list[Heard | Moment | Ended]) -> None:
         for event in events:
             if isinstance(event, Heard):
                 self.chart.hear(event)

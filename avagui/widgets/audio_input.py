@@ -65,7 +65,7 @@ class AudioInput(QWidget):
         if not event.spontaneous():
             self.stop()
 
-    def _deliver(self, events: list[object]) -> None:
+    def _deliver(self, events: list[Level | Recorded | Ended]) -> None:
         for event in events:
             if isinstance(event, Ended):
                 tell(self._status, tr(event.error), "bad")

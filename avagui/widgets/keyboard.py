@@ -162,7 +162,7 @@ class Field(QLineEdit):
             keyboard.put_away()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        has_room = self.width() >= 4 * _KEY_SIZE
+        has_room = self.width() >= 3 * _KEY_SIZE
         self._button.setVisible(has_room)
         self._button.setGeometry(self.width() - _KEY_SIZE, (self.height() - _KEY_SIZE) // 2, _KEY_SIZE, _KEY_SIZE)
         self.setTextMargins(0, 0, (_KEY_SIZE - 10) * has_room, 0)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from ava_engine.devices.sources import Microphone
 from ava_engine.enrollment.script import harvard_sentences
 from ava_engine.errors import Cancelled
-from ava_engine.pipeline import Decision, Pipeline
+from ava_engine.pipeline import Decision, Event, Pipeline
 from ava_engine.runtime.live import Ended, LiveSession, explain
 from ava_engine.runtime.people.guided import try_out_pipeline
 from ava_engine.runtime.records import Profile
@@ -96,7 +96,7 @@ class TryOutStep(Step):
     def _listen(self, pipeline: Pipeline) -> None:
         self._poller.start(LiveSession(Microphone(self._shell.settings.microphone), pipeline))
 
-    def _deliver(self, events: list[object]) -> None:
+    def _deliver(self, events: list[Event | Ended]) -> None:
         for event in events:
             if isinstance(event, Ended):
                 tell(self.verdict, tr(event.error), "bad")
