@@ -16,10 +16,9 @@ from ava_engine.runtime.live import explain
 from ava_engine.runtime.stage.cast import Cast
 from ava_engine.runtime.stage.show import Show
 from ava_engine.runtime.stage.story import Story
-from ava_engine.runtime.stage.voices import sample_cast, stored_voice
+from ava_engine.runtime.stage.voices import sample_cast
 from ava_engine.scoring.voice import Voice
 from avagui import theme
-from avagui.bridge import Job
 from avagui.shell import Shell
 from avagui.stage.live import LiveScreen
 from avagui.stage.people import PeopleScreen
@@ -45,13 +44,14 @@ class Stage(QWidget):
         self.cast = Cast()
         self._samples: Cast | None = None
         self._may_leave_until = 0.0
-        self.sound_check = SoundCheck()
+        self.sound_check = SoundCheck(shell, self.cast)
         self.volunteer = VolunteerScreen(shell)
         self.people = PeopleScreen()
         self.live = LiveScreen()
         self.volunteer.learned.connect(self._add_volunteer)
         self.people.finished.connect(self.reset)
         self.live.failed.connect(self._complain)
+        self.sound_check.failed.connect(self._fail)
         self._screens = QStackedWidget()
         self._screens.setMinimumHeight(_LEAST_HEIGHT_PX)  # Or a hidden screen would leave no room for the keyboard.
         for screen in (self.sound_check, self.volunteer, self.people, self.live):
@@ -64,13 +64,6 @@ class Stage(QWidget):
         theme.current.changed.connect(self._restyle)
         self.showFullScreen()
         self.reset()
-        if presenter := shell.owner:
-            Job(
-                self,
-                lambda _: stored_voice(shell.workspace, presenter),
-                lambda voice: self.cast.add(presenter.name, voice, is_volunteer=False),
-                self._fail,
-            )
 
     def _add_keys(self) -> QBoxLayout:
         self._meter_only = self._key("M", tr("Meter only"), self.reset, is_switch=True)
@@ -138,7 +131,7 @@ class Stage(QWidget):
         else:
             hint = tr("Your own voice is a bystander's, and locks nothing. P makes you the owner.")
             self._show(self.sound_check, hint if self._shell.owner else "")
-            self.sound_check.start(microphone)
+            self.sound_check.start()
 
     def _play_samples(self, samples: Cast) -> None:
         self._samples = samples

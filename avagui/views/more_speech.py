@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ava_engine.enrollment.script import Prompt, digit_rows, harvard_sentences, lively_lines
 from ava_engine.enrollment.takes import Take
+from ava_engine.runtime.passphrases import check_digit_take
 from ava_engine.runtime.people import enrolling
 from ava_engine.runtime.records import Profile
 from ava_engine.runtime.workspace import Access
@@ -53,4 +54,8 @@ def add_speech(shell: Shell, guard: Guard, profile: Profile) -> None:
 def record_digits(shell: Shell, guard: Guard, profile: Profile) -> None:
     prompts = digit_rows(secrets.randbits(32))
     advice = tr("Say the digits one by one, in the language that you want for challenges and check-ins.")
-    _record(shell, guard, profile, prompts, title=tr("Record the digits"), advice=advice)
+
+    def check(prompt: Prompt, samples: Floats, earlier: Sequence[Floats]) -> None:
+        check_digit_take(prompt.text, samples, _takes(prompts, earlier))
+
+    _record(shell, guard, profile, prompts, title=tr("Record the digits"), advice=advice, check=check)

@@ -5,23 +5,26 @@ python tests/benchmark/stage.py SPEECH_FOLDER
 
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from ava_engine.errors import Refused
 from ava_engine.runtime.demo import throwaway_workspace
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.stage.cast import Cast
 from ava_engine.runtime.stage.show import Moment, Show
 from ava_engine.runtime.stage.story import Story
-from ava_engine.runtime.stage.voices import has_another_voice, volunteer_voice
+from ava_engine.runtime.stage.voices import has_another_voice, voice_in_this_room, volunteer_voice
 from ava_engine.scoring.voice import EXPECTED_LLR
 from ava_engine.values import RATE_HZ, AudioBlock
 
 SETTLING_S = 1.5
 GROUP = 4
+SOUND_CHECK_SAMPLES = 4 * RATE_HZ
 
 
 def read(path, start_s, end_s):
@@ -47,12 +50,15 @@ def scene(workspace, speech, voices, first, counts):
     owner, presenter, stranger, unknown = (first // GROUP * GROUP + (first + step) % GROUP for step in range(GROUP))
     cast = Cast()
     cast.add("owner", voices[owner])
-    cast.add("presenter", replace(voices[presenter], checked_in=False, expected_llr=EXPECTED_LLR), is_volunteer=False)
+    stored = replace(voices[presenter], checked_in=False, expected_llr=EXPECTED_LLR)
+    narrator = cast.add("presenter", stored, is_volunteer=False)
+    with suppress(Refused):
+        narrator.voice = voice_in_this_room(workspace, narrator, speech[presenter][2][:SOUND_CHECK_SAMPLES])
     cast.add("stranger", voices[stranger])
     name, intruder = ("stranger", stranger) if first % 2 else ("unknown", unknown)
     turns = [
         ("owner", speech[owner][1][: 6 * RATE_HZ]),
-        ("presenter", speech[presenter][2]),
+        ("presenter", speech[presenter][2][SOUND_CHECK_SAMPLES:]),
         ("owner", speech[owner][1][6 * RATE_HZ : 10 * RATE_HZ]),
         (name, speech[intruder][1][: 6 * RATE_HZ]),
     ]

@@ -6,7 +6,7 @@ from ava_engine.errors import OtherVoice, Refused
 from ava_engine.runtime.stage.cast import MOST_PEOPLE, Cast, Role
 from ava_engine.runtime.stage.show import Moment, Show
 from ava_engine.runtime.stage.story import Story, turns_in
-from ava_engine.runtime.stage.voices import has_another_voice, volunteer_voice
+from ava_engine.runtime.stage.voices import has_another_voice, voice_in_this_room, volunteer_voice
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.values import RATE_HZ, AudioBlock, State
 from samples import PASSWORD, SHARED, clip, hiss, needs_shared, seconds
@@ -19,9 +19,10 @@ def volunteers(tmp_path_factory):
 
 
 @pytest.fixture
-def cast(voice, volunteers):
+def cast(voice, volunteers, empty_workspace):
     made = Cast()
-    made.add("Presenter", voice, is_volunteer=False)
+    presenter = made.add("Presenter", voice, is_volunteer=False)
+    presenter.voice = voice_in_this_room(empty_workspace, presenter, seconds(clip("ljspeech", "talk"), 19, 24))
     made.add("John", volunteers["john"])
     return made
 

@@ -6,7 +6,7 @@ from avagui.widgets.takes import RecordTakes
 from driver import find, hand_over, on_screen, open_window, press, see, shows, type_into, until, visible
 from enrolling import spoken
 from looks import look_at
-from samples import clip, seconds
+from samples import clip, digits, seconds
 
 
 def open_profiles(workspace):
@@ -78,7 +78,9 @@ def test_the_digits_are_recorded_in_four_rows(workspace):
     press("Record the digits")
     (sheet,) = until(lambda: visible(RecordTakes))
     look_at(window, "record-digits")
-    for number, prompt in enumerate(sheet.prompts):
-        see(f"{number + 1} of 4")
+    hand_over(digits("ljspeech", sheet.prompts[1].text))
+    until(lambda: not shows("1 of 4"), what="a refusal")
+    for prompt in sheet.prompts:
+        until(lambda prompt=prompt: sheet.prompt.text() == prompt.text)
         hand_over(spoken("ljspeech", prompt))
     see("Their own digits", within_s=90)

@@ -66,6 +66,8 @@ def test_a_presenter_with_two_volunteers(workspace, room, short_countdown):
     stored = sorted(workspace.home.folder.rglob("*.ava"))
     stage = take_the_stage(workspace)
     until(lambda: stage.cast.people)
+    hand_over(seconds(clip("ljspeech", "talk"), 19, 24))
+    see("and AVA knows your voice here")
     press("E Enroll")
     assert shows("Get ready") and not stage.volunteer.audio_input.is_listening
     see("Read this aloud")

@@ -6,6 +6,7 @@ from enum import StrEnum
 from ava_engine.errors import Refused
 from ava_engine.names import clean_name, name_key
 from ava_engine.scoring.voice import Voice
+from ava_engine.tracking.todays_voice import TodaysVoice
 
 MOST_PEOPLE = 6
 
@@ -27,6 +28,8 @@ class Person:
     """From 0, and theirs for as long as they are on stage. It chooses their colour."""
     is_volunteer: bool = True
     """Otherwise this is the presenter's stored profile."""
+    today: TodaysVoice | None = None
+    """How they have sounded on this stage, which outlasts a reset."""
 
 
 class Cast:

@@ -11,7 +11,7 @@ from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.stage.cast import Cast, Person, Role
 from ava_engine.runtime.stage.naming import Namer
 from ava_engine.runtime.workspace import Workspace
-from ava_engine.tracking.todays_voice import Member
+from ava_engine.tracking.todays_voice import Member, TodaysVoice
 from ava_engine.tracking.tracker import Tracker
 from ava_engine.values import AudioBlock, Gap, State
 from ava_engine.window_scorer import Observation
@@ -28,13 +28,20 @@ class Moment:
     """Who is speaking, if they are on stage."""
 
 
+def _voice_today(person: Person, member: Member) -> TodaysVoice:
+    person.today = person.today or TodaysVoice(member)
+    person.today.member = member
+    person.today.doubt()
+    return person.today
+
+
 class _StageTracker(Tracker):
     def __init__(self, policy: Policy, members: Sequence[Member], people: Sequence[Person]) -> None:
         """The owner comes first in both."""
         super().__init__(policy, members[:1])
         self.moments: list[Moment] = []
         self._people = people
-        self._namer = Namer(policy, members)
+        self._namer = Namer(policy, list(map(_voice_today, people, members)))
         self._suspicions = deque([0.0], maxlen=_NAMING_STEPS)
 
     def observe(self, observation: Observation) -> Decision:

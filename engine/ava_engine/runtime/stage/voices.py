@@ -8,12 +8,12 @@ from ava_engine.assets import prompts
 from ava_engine.embedding.network import unit
 from ava_engine.enrollment.review import sound_problem
 from ava_engine.enrollment.script import Prompt
-from ava_engine.enrollment.train import train_voice, windows_of
+from ava_engine.enrollment.train import check_in, train_voice, windows_of
 from ava_engine.errors import OtherVoice, Refused
 from ava_engine.runtime import demo
 from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.people.voices import voices_of
-from ava_engine.runtime.stage.cast import Cast
+from ava_engine.runtime.stage.cast import Cast, Person
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import Models
 from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
@@ -27,6 +27,8 @@ _NEAR_WINDOWS = 15
 _STRETCH_WINDOWS = 8
 """These two count every second window, so five to a second."""
 _ODD_SHARE = 0.55
+_EXPECTED_ELSEWHERE_LLR = 3.0
+"""Even today's check-in was made in another room."""
 _SAMPLE_S = 20
 _SAMPLE_NAMES = {demo.OWNER: demo.OWNER_NAME, demo.INTRUDER: "Synthetic voice B"}
 
@@ -67,7 +69,13 @@ def volunteer_voice(
 
 
 def stored_voice(workspace: Workspace, profile: Profile) -> Voice:
-    return voices_of(workspace, current_models(workspace), [profile])[profile.name]
+    voice = voices_of(workspace, current_models(workspace), [profile])[profile.name]
+    return replace(voice, expected_llr=min(voice.expected_llr, _EXPECTED_ELSEWHERE_LLR))
+
+
+def voice_in_this_room(workspace: Workspace, presenter: Person, samples: Floats) -> Voice:
+    """A check-in that is kept in memory only. Raises `Refused` for too little speech, or another's."""
+    return check_in(current_models(workspace), presenter.voice, samples, presenter.name)
 
 
 def sample_cast(workspace: Workspace, progress: Progress = no_progress) -> Cast:
