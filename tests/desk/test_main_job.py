@@ -14,11 +14,14 @@ from samples import PIN, SHARED, clip, digits, hiss, seconds
 
 
 def voices():
-    """The owner's enrollment and later speech, and a stranger's: real people where their recordings are at hand."""
+    """The owner's enrollment, more of that sitting, and a stranger: real people where their recordings are at hand."""
     if not SHARED.is_dir():
         return np.tile(clip("ljspeech", "enroll"), 2), clip("ljspeech", "talk"), clip("john", "talk")
-    names = "1585/enroll", "1585/later", "1630/later"
-    return [soundfile.read(SHARED / f"speech/calibration/{name}.opus", dtype="float32")[0] for name in names]
+    owner, stranger = (
+        soundfile.read(SHARED / f"speech/calibration/{name}.opus", dtype="float32")[0]
+        for name in ("1585/enroll", "1630/later")
+    )
+    return owner, seconds(owner, 42, 60), stranger
 
 
 def type_on_the_keyboard(text):
