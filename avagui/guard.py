@@ -168,7 +168,7 @@ class Guard(QObject):
     def check_in(self, access: Access | None = None) -> None:
         def proved(access: Access) -> None:
             if self.is_on and self._shell.owner and not self._shell.window.findChildren(CheckIn):
-                self.hold(access)  # An owner whom AVA does not recognise today must not be covered in mid-sentence.
+                self._command(lambda: self._controller.hold_for_check_in(access))
                 CheckIn(self._shell, access, self._shell.owner, self.stop).finished.connect(self.release)
 
         self._shell.with_fresh_access(tr("Check in"), proved, access)

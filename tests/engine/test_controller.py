@@ -313,6 +313,15 @@ def test_a_due_check_in_is_offered_once_a_day_and_at_once_after_the_pin(rig, mon
     assert [offer.access for offer in rig.offers] == [None, proofs[0], None]
 
 
+def test_a_check_in_that_the_owner_began_and_skipped_does_not_open_again(rig, monkeypatch):
+    monkeypatch.setattr("ava_engine.runtime.people.enrolling.is_check_in_due", lambda *_: True)
+    rig.wait(62)
+    rig.controller.hold_for_check_in(rig.controller.prove(PIN))
+    rig.controller.release()
+    rig.wait(5)
+    assert rig.status.is_check_in_due and [offer.access for offer in rig.offers] == [None]
+
+
 def test_the_check_in_is_offered_on_a_headset_that_gates_its_silence(rig, monkeypatch):
     monkeypatch.setattr("ava_engine.runtime.people.enrolling.is_check_in_due", lambda *_: True)
     rig.clock.steady += 60

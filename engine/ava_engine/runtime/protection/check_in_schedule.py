@@ -39,11 +39,13 @@ class CheckInSchedule:
             with self._machine.changing() as facts:
                 facts.is_check_in_due = is_due and facts.stored.basis == stored.basis
         if self._machine.status.is_check_in_due:
-            self._offer(time.strftime("%Y-%m-%d", time.localtime(now)), status.microphone)
+            access = self._machine.pin_memory.fresh
+            if (self._today(), status.microphone, access is not None) not in self._offers:
+                self.note_offer(status.microphone, with_pin=access is not None)
+                self._events.post(CheckInDue(access))
 
-    def _offer(self, day: str, microphone: str) -> None:
-        access = self._machine.pin_memory.fresh
-        offer = day, microphone, access is not None
-        if offer not in self._offers:
-            self._offers |= {offer, (day, microphone, False)}
-            self._events.post(CheckInDue(access))
+    def note_offer(self, microphone: str, *, with_pin: bool) -> None:
+        self._offers |= {(self._today(), microphone, with_pin), (self._today(), microphone, False)}
+
+    def _today(self) -> str:
+        return time.strftime("%Y-%m-%d", time.localtime(self._clock.wall_s()))

@@ -217,6 +217,11 @@ class Controller:
             facts.holds += 1
             facts.rehearsal = None
 
+    def hold_for_check_in(self, access: Access) -> None:
+        """An owner who sounds different today must not be covered in mid-sentence, nor asked again after skipping."""
+        self._store.check_in.note_offer(self.status.microphone, with_pin=True)
+        self.hold(access)
+
     def release(self) -> None:
         with self._machine.changing() as facts:
             facts.holds = max(0, facts.holds - 1)

@@ -20,7 +20,7 @@ class StoreFollower:
         self._machine = machine
         self._events = events
         self._devices = devices
-        self._check_in = CheckInSchedule(workspace, machine, events, devices.clock)
+        self.check_in = CheckInSchedule(workspace, machine, events, devices.clock)
         self._reading = threading.Lock()
         """So that an earlier reading cannot finish later, and undo a change."""
         self._stamps: Stamps | None = None
@@ -59,7 +59,7 @@ class StoreFollower:
             with suppress(AvaError, OSError):  # What was last read stays in force, and the next look tries again.
                 if store_stamps(self._workspace) != self._stamps:
                     self.refresh()
-                self._check_in.look()
+                self.check_in.look()
         finally:
             self._next_look = self._devices.clock.deadline(_LOOK_EVERY_S)
             self._is_looking = False
