@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-import onnxruntime
 from threadpoolctl import threadpool_limits
 
 from ava_engine.errors import BadInput
@@ -45,6 +44,8 @@ class OnnxModel:
     """A model with one input. It runs on the calling thread: onnxruntime's own pool spins between windows."""
 
     def __init__(self, source: Path | bytes, name: str) -> None:
+        import onnxruntime  # Not needed to show the window.
+
         keep_blas_to_one_thread()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
