@@ -7,13 +7,13 @@ from ava_engine.values import STEP_S, State
 DEAF_COUNTDOWN_S = 10.0
 COVER_COUNTDOWN_S = 10.0
 SOMEONE_ELSE = "Someone else was speaking."
-_CLIP_NATS = 6.0
+_CLIP_NATS = 7.0
 _HALF_LIFE_S = 15.0
 """Evidence fades this fast in silence: slowly enough to catch a stranger who speaks in short bursts."""
 _RECOGNISED_FOR_S = 1.5
 _FULL_WEIGHT_AFTER_S = 0.8
 """A bark or a cough that passes for speech does so only briefly, so the start of an utterance counts for less."""
-_RECOGNISED_AT = 2.4
+_RECOGNISED_AT = 2.2
 """The evidence for the owner, in nats times seconds, that lifts a cover."""
 
 
@@ -33,9 +33,9 @@ class Policy:
 
 
 PRESETS = {
-    "strict": Policy(threshold_offset=0.0, hide_at=5.0, covers=False, blank_input_locks=True, judges_every_voice=True),
-    "balanced": Policy(threshold_offset=0.0, hide_at=5.0),
-    "relaxed": Policy(threshold_offset=-0.7, hide_at=7.0),
+    "strict": Policy(threshold_offset=0.0, hide_at=6.5, covers=False, blank_input_locks=True, judges_every_voice=True),
+    "balanced": Policy(threshold_offset=0.0, hide_at=6.5),
+    "relaxed": Policy(threshold_offset=-0.7, hide_at=9.0),
 }
 
 

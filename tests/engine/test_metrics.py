@@ -58,6 +58,6 @@ def test_covers_locks_and_delays_are_counted_by_turn():
     tracker = Tracker(replace(PRESETS["balanced"], hide_at=2.9), [Member("A", 0)])
     replay(tracker, labels, "A", observations, locks := Locks())
     assert (locks.owner_s, locks.false_covers, locks.false_locks) == (35, 3, 1)
-    # Evidence is clipped to 6 nats, so five steps pass 2.9.
+    # Evidence is clipped to 7 nats, so five steps pass 2.9.
     assert locks.cover_delays_s == [pytest.approx(0.5, abs=0.01), np.inf]
     assert locks.lock_delays_s == [pytest.approx(10.5, abs=0.01), np.inf]

@@ -16,19 +16,19 @@ from ava_engine.scoring.models import Models
 from ava_engine.scoring.room import Room, estimate_room
 from ava_engine.scoring.scorers import ROOM_SPEAKERS, SCORERS
 from ava_engine.scoring.verifier import Verifier
-from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
+from ava_engine.scoring.voice import Voice
 from ava_engine.values import STEP_S, Floats, Progress, no_progress, part_of
 
 LEAST_SPEECH_S = 8
 LONGEST_ENROLLMENT_S = 3600
 LEAST_CHECK_IN_S = 2
 LONGEST_CHECK_IN_S = 120
-CHECK_IN_LLR = -4.0
+CHECK_IN_LLR = -4.5
 """The least mean LLR of a check-in. The PIN has just vouched for the speaker, so this only guards against a slip."""
 ADDED_SPEECH_LLR = -1.0
 """The same for speech that joins the enrollment for good."""
-_USUAL_CHECK_IN_LLR = 4.0
-_EXPECTED_SLOPE = 0.4
+_EXPECTED_AT_ZERO = 2.8
+_EXPECTED_SLOPE = 0.6
 """A check-in that scores well against the enrollment foretells a day of high scores."""
 _ROOM_FRAMES = 30_000
 
@@ -96,5 +96,5 @@ def check_in(models: Models, voice: Voice, samples: Floats, name: str, *, insist
     """`voice` is the enrolled one, never an earlier check-in: otherwise a stranger could get in by small steps."""
     windows = windows_of(models, [samples])
     llr = require_same_voice(models, voice, windows, name, least_llr=-math.inf if insist else CHECK_IN_LLR)
-    expected_llr = EXPECTED_LLR_TODAY + _EXPECTED_SLOPE * (llr - _USUAL_CHECK_IN_LLR)
+    expected_llr = _EXPECTED_AT_ZERO + _EXPECTED_SLOPE * llr
     return replace(adapted_to(models, voice, windows), expected_llr=expected_llr)

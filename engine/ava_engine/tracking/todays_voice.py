@@ -1,5 +1,6 @@
 """How one allowed person sounds today, and how well they usually score."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from statistics import fmean
@@ -10,22 +11,23 @@ from ava_engine.scoring.voice import EXPECTED_LLR
 from ava_engine.tracking.running_print import RunningPrint
 from ava_engine.values import STEP_S
 
-_THRESHOLD_AT_ZERO = -0.25
-_THRESHOLD_SLOPE = 0.48
-_LOWEST_THRESHOLD = -1.0
-_NATS_PER_QUALITY = 1.3
+_THRESHOLD_AT_ZERO = -1.5
+_THRESHOLD_SLOPE = 0.6
+_LOWEST_THRESHOLD = -2.3
+_NATS_PER_QUALITY = 1.0
 """Noise lowers everyone's scores, so a window noisier than the person's usual ones meets a lower threshold."""
-_EXPECTED_COUNTS_FOR_S = 0.3
-_USUAL_OVER_S = 25.0
-_PRINT_WEIGHT = 0.5
-_HALF_WEIGHT_AFTER_S = 3.0
-_GREATEST_BONUS = 4.0
-_LATE_STEPS = 20
-"""A window is learned 2 s late, by when a stranger would have raised doubt."""
-_ANCHOR_LLR = -1.5
+_EXPECTED_COUNTS_FOR_S = 0.4
+_USUAL_OVER_S = 20.0
+_PRINT_WEIGHT = 0.7
+_HALF_WEIGHT_AFTER_S = 1.8
+_GREATEST_BONUS = 4.5
+_LATE_STEPS = 25
+"""A window is learned 2.5 s late, by when a stranger would have raised doubt."""
+_LEAST_LEARNED_LLR = -2.8
+"""Speech that the profile alone finds less likely than this teaches nothing."""
 _ANCHOR_DROP = 2.5
-"""The print learns only from speech that the profile alone finds this likely, and within this of the best that it has
-lately found. Today's voice has no say in that, so a stranger cannot lead it away in small steps."""
+"""The print learns only from speech that the profile alone scores within this of its recent best. Today's voice has
+no say in that, so a stranger cannot lead it away in small steps."""
 _BEST_FADES_PER_S = 0.005
 _BEST_KNOWN_AFTER_S = 3.0
 
@@ -59,7 +61,7 @@ class TodaysVoice:
         self._usual_llr = member.expected_llr
         self._usual_quality = 0.0
         self._usual_profile_llr = 0.0
-        self._best_profile_llr = member.expected_llr
+        self._best_profile_llr = -math.inf
         self._learned_s = 0.0
         self._print = RunningPrint()
         self._waiting: deque[_Window] = deque()
@@ -88,17 +90,19 @@ class TodaysVoice:
         self._waiting.append(_Window(scores, bonus, over_playback))
         if len(self._waiting) <= _LATE_STEPS:
             return
-        is_anchored = self._is_anchored()
+        llr = fmean([self.profile_llr(window.scores) for window in self._waiting])
+        is_anchored = llr > self._anchor_llr()
         oldest = self._waiting.popleft()
+        if llr < _LEAST_LEARNED_LLR:
+            return
         self._follow(oldest)
         if is_anchored and not oldest.over_playback and oldest.scores.embedding is not None:
             self._print.add(oldest.scores.embedding)
 
-    def _is_anchored(self) -> bool:
-        llr = fmean([self.profile_llr(window.scores) for window in self._waiting])
+    def _anchor_llr(self) -> float:
         quality = fmean([window.scores.quality for window in self._waiting])
-        quality_lost = max(self._usual_quality - quality, 0.0) if self._learned_s else 0.0
-        return llr > max(_ANCHOR_LLR, self._best_profile_llr - _ANCHOR_DROP - _NATS_PER_QUALITY * quality_lost)
+        quality_lost = max(self._usual_quality - quality, 0.0)
+        return self._best_profile_llr - _ANCHOR_DROP - _NATS_PER_QUALITY * quality_lost
 
     def _follow(self, window: _Window) -> None:
         """Running means: of everything at first, and later of the last `_USUAL_OVER_S`."""

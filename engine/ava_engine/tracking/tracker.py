@@ -15,12 +15,12 @@ from ava_engine.tracking.todays_voice import Member, TodaysVoice
 from ava_engine.values import STEP_S, Floats, State
 from ava_engine.window_scorer import Observation
 
-_RECOGNITION_SLACK = 2.7
+_RECOGNITION_SLACK = 4.0
 """The owner is recognised this far below the threshold: whatever raised a false cover may not have passed."""
-_RIVAL_SLACK = 3.0
+_RIVAL_SLACK = 2.3
 """And this far below a stranger's or a guest's own print, which after a false cover is the owner's."""
-_LOWEST_RECOGNISED_LLR = -2.0
-_DOUBT = 0.4
+_LOWEST_RECOGNISED_LLR = -3.0
+_DOUBT = 0.6
 """Nothing is learned above this suspicion."""
 _LEARNING_WEIGHT = 0.5
 

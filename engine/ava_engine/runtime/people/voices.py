@@ -12,7 +12,7 @@ from ava_engine.runtime.models.catalog import current_models
 from ava_engine.runtime.people.learning import with_learned
 from ava_engine.runtime.workspace import Workspace
 from ava_engine.scoring.models import Models
-from ava_engine.scoring.voice import EXPECTED_LLR_TODAY, Voice
+from ava_engine.scoring.voice import EXPECTED_LLR_SAME_DAY, Voice
 from ava_engine.store.profiles import Profile
 from ava_engine.tracking.teams import owner_and_trusted
 from ava_engine.values import Progress, no_progress, part_of
@@ -69,7 +69,7 @@ def voices_of(
         today = store.check_in(profile, microphone) if checked_in else None
         voice = today.voice if today else store.voice(profile)
         if checked_in and not today and microphone in profile.microphones and profile.is_fresh(time.time()):
-            voice = replace(voice, expected_llr=EXPECTED_LLR_TODAY)
+            voice = replace(voice, expected_llr=EXPECTED_LLR_SAME_DAY)
         voices[profile.name] = with_learned(workspace, profile, voice) if checked_in else voice
     return voices
 
