@@ -12,8 +12,8 @@ from ava_engine.tracking.running_mean import RunningMean
 from ava_engine.values import STEP_S, SetAside
 from ava_engine.window_scorer import Observation
 
-_NEAR_DB = 10.5
-_FAR_DB = 12.5
+_NEAR_DB = 8.0
+_FAR_DB = 12.0
 """A turn this much fainter than the owner counts for nothing, and one within `_NEAR_DB` counts in full."""
 _SURELY_NEAR_DB = 5.0
 """A window this close to the owner's level counts, whatever came before it."""

@@ -15,6 +15,8 @@ _CREEP_DB = 0.02
 _LOWEST_SHARE = 0.25
 """The gaps in speech are filled by its echo, so the owner's floor is taken to lie somewhat below their mean."""
 _SLACK_DB = 3.0
+_ECHOING_SLACK_DB = 4.0
+"""The floor seems to fall by some decibels whenever a loud talker gives way to a faint one."""
 _ODD_BANDS = 2
 """How many of the floor's bands may disagree with the rest."""
 
@@ -45,7 +47,7 @@ class GainFollower:
             return None
         owners_db = (1 - _LOWEST_SHARE) * self._owners_mean.value + _LOWEST_SHARE * self._owners_lowest_db
         changes_db: list[float] = sorted((np.min(self._floors, axis=0) - owners_db).tolist())
-        least_fall_db = min(0.0, changes_db[-1 - _ODD_BANDS])
+        highest_db = changes_db[-1 - _ODD_BANDS]
         if not has_more_echo:
-            return min(least_fall_db, median(changes_db) + _SLACK_DB)
-        return median(changes_db) if changes_db[_ODD_BANDS] > 0 else least_fall_db
+            return min(0.0, highest_db, median(changes_db) + _SLACK_DB)
+        return median(changes_db) if changes_db[_ODD_BANDS] > 0 else min(0.0, highest_db + _ECHOING_SLACK_DB)

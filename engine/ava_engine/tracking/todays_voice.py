@@ -16,6 +16,8 @@ _THRESHOLD_SLOPE = 0.6
 _LOWEST_THRESHOLD = -2.3
 _NATS_PER_QUALITY = 1.0
 """Noise lowers everyone's scores, so a window noisier than the person's usual ones meets a lower threshold."""
+_NATS_OVER_PLAYBACK = 1.2
+"""What an owner loses to the playback that the canceller leaves, until their scores over it are known."""
 _EXPECTED_COUNTS_FOR_S = 0.4
 _USUAL_OVER_S = 20.0
 _PRINT_WEIGHT = 0.7
@@ -60,6 +62,7 @@ class TodaysVoice:
         self.member = member
         self._usual_llr = member.expected_llr
         self._usual_quality = 0.0
+        self._share_over_playback = 0.0
         self._usual_profile_llr = 0.0
         self._best_profile_llr = -math.inf
         self._learned_s = 0.0
@@ -77,10 +80,11 @@ class TodaysVoice:
         weight = _PRINT_WEIGHT * heard_s / (heard_s + _HALF_WEIGHT_AFTER_S)
         return min(weight * self._print.advantage(scores.embedding, self.member.row), _GREATEST_BONUS)
 
-    def threshold(self, policy: Policy, scores: Scores | None = None) -> float:
+    def threshold(self, policy: Policy, scores: Scores | None = None, *, over_playback: bool = False) -> float:
         """For the LLR with its bonus."""
         quality_lost = self._usual_quality - scores.quality if scores and self._learned_s else 0.0
-        return threshold_for(policy, self._usual_llr, quality_lost)
+        playback_lost = _NATS_OVER_PLAYBACK * (1 - self._share_over_playback) * over_playback
+        return threshold_for(policy, self._usual_llr, quality_lost + playback_lost / _NATS_PER_QUALITY)
 
     def hear(self, scores: Scores, bonus: float, *, over_playback: bool = False) -> None:
         """A window of this person's speech that nothing has put in doubt so far.
@@ -96,6 +100,7 @@ class TodaysVoice:
         if llr < _LEAST_LEARNED_LLR:
             return
         self._follow(oldest)
+        self._share_over_playback += (oldest.over_playback - self._share_over_playback) * STEP_S / self._learned_s
         if is_anchored and not oldest.over_playback and oldest.scores.embedding is not None:
             self._print.add(oldest.scores.embedding)
 

@@ -76,7 +76,7 @@ class Tracker:
         if not all(math.isfinite(voice.profile_llr(scores)) for voice in self._voices):
             return self.miss(observation.end_sample, STEP_S, "The scorer gave a result that is not a number.")
         self._stranger.catch_up(observation.end_sample)
-        reading = self._read(scores)
+        reading = self._read(scores, over_playback=observation.over_playback)
         if not self._policy.judges_every_voice:
             observation = self._distance.judge(observation, is_allowed=reading.margins.is_recognised)
         if observation.weight and self.status.state is not State.LOCKED:
@@ -104,12 +104,12 @@ class Tracker:
         name = self._owner.member.name
         return Decision(observation.end_sample, name, self.status, threshold, set_aside=observation.set_aside)
 
-    def _read(self, scores: Scores) -> _Reading:
+    def _read(self, scores: Scores, *, over_playback: bool) -> _Reading:
         bonuses = {voice: voice.bonus(scores) for voice in self._voices}
         voice = max(bonuses, key=lambda one: one.profile_llr(scores) + bonuses[one])
         bonus = bonuses[voice]
         llr = voice.profile_llr(scores) + bonus
-        threshold = voice.threshold(self._policy, scores)
+        threshold = voice.threshold(self._policy, scores, over_playback=over_playback)
         allowed = llr - threshold
         owner = llr - max(threshold - _RECOGNITION_SLACK, _LOWEST_RECOGNISED_LLR)
         guest = None
