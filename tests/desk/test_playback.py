@@ -30,7 +30,7 @@ def test_a_video_never_covers_on_any_output_and_a_stranger_over_it_is_locked_out
 
     sound_server()
     decisions = []
-    video = wav(tmp_path / "video.wav", talk("john", VIDEO_S + 40))
+    video = wav(tmp_path / "video.wav", talk("cori", VIDEO_S + 40))
     play(wav(tmp_path / "hiss.wav", hiss(VIDEO_S + 100)), "room")
     session = LiveSession(Microphone(), Pipeline(models, {"Owner": voice}, PRESETS["balanced"]))
     session.start()
@@ -48,7 +48,7 @@ def test_a_video_never_covers_on_any_output_and_a_stranger_over_it_is_locked_out
         assert not {State.COVERED, State.LOCKED} & {one.status.state for one in heard()}
         assert sum(one.set_aside is SetAside.SPEAKERS for one in decisions) > 7 * VIDEO_S
 
-        play(wav(tmp_path / "stranger.wav", talk("cori", 30)), "room")
+        play(wav(tmp_path / "stranger.wav", talk("john", 30)), "room")
         until(lambda: heard()[-1].status.state is State.LOCKED)
         assert "microphone" not in decisions[-1].status.reason
     finally:

@@ -73,8 +73,8 @@ def test_any_split_into_blocks_is_cancelled_alike(rate_hz, shares):
 
 
 def test_a_video_is_set_aside_and_a_stranger_over_it_is_not(pipeline):
-    video = talk("john", 20)
-    near = in_room(np.concatenate([talk("ljspeech", 7), silence(7), talk("cori", 6)])) + hiss(20)
+    video = talk("cori", 20)
+    near = in_room(np.concatenate([talk("ljspeech", 7), silence(7), talk("john", 6)])) + hiss(20)
     heard = near + 0.6 * played(video)
     decisions = list(pipeline.run([AudioBlock(heard, RATE_HZ, video)]))
     alone = [one for one in decisions if 8.5 < one.time_s < 14]
