@@ -38,8 +38,7 @@ def encode(path, samples, codec):
     frame = av.AudioFrame.from_ndarray(soxr.resample(samples, RATE_HZ, 48000)[None], "flt", "mono")
     frame.rate = 48000
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, frame.rate, layout="mono")
-        stream.bit_rate = 96000
+        stream = container.add_stream(codec, frame.rate, layout="mono", bit_rate=96000)
         container.mux([*stream.encode(frame), *stream.encode(None)])
 
 

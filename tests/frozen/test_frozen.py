@@ -15,7 +15,7 @@ import pytest
 from enrolling import LINE_STARTS_S
 from frozen_app import FOLDER, frozen, needs_frozen_app
 from installer.packages import needed_glibc
-from samples import PIN, clip, rows, seconds, wav
+from samples import PIN, clip, hiss, rows, seconds, wav
 
 pytestmark = needs_frozen_app
 
@@ -113,6 +113,7 @@ def test_the_main_job_at_the_desk(as_nobody, tmp_path):
             assert time.monotonic() < deadline, f"waited in vain for {what}"
             time.sleep(0.5)
 
+    room = subprocess.Popen(["paplay", wav(tmp_path / "room.wav", hiss(400))])  # Pure zeros would count as a fault.
     app = start("avagui")
     try:
         until(lambda: shown("AVA"), "the window")
@@ -140,5 +141,6 @@ def test_the_main_job_at_the_desk(as_nobody, tmp_path):
         keys("ctrl")
     finally:
         app.kill()
+        room.kill()
     assert " s  " in start("ava", "profiles").communicate()[0]
     assert "Traceback" not in (home / ".local/share/AVA/ava.log").read_text()
