@@ -34,8 +34,8 @@ def read(path, start_s, end_s):
 
 def speakers(folder):
     """For each set, each speaker's (reading, more of that sitting, narration). Groups of actors are of one sex."""
-    actors = [folder / f"studio/{number:02}" for number in (9, 11, 13, 15, 10, 12, 14, 16)]
-    readers = sorted(path.parent for path in folder.glob("calibration/*/enroll.opus"))[8:16]
+    actors = [folder / f"studio/{number:02}" for number in (17, 19, 21, 23, 18, 20, 22, 24)]
+    readers = sorted(path.parent for path in folder.glob("calibration/*/enroll.opus"))[16:24]
     return {
         "one microphone": [(read(one / "enroll.opus", 0, 22), *[read(one / "calm.opus", 0, 20)] * 2) for one in actors],
         "own microphones": [

@@ -16,8 +16,8 @@ _OWNERS_LEAD_LLR = 1.5
 _CHANGE_IN_SPEECH = 0.01
 _CHANGE_IN_SILENCE = 0.1
 """The chance, at each step, that the next speaker is drawn afresh."""
-_LOW_THRESHOLD = 1.0
-_MOST_LENIENCE = 2.0
+_LOW_THRESHOLD = 3.0
+_MOST_LENIENCE = 3.0
 """A profile from another day and room can score below zero. Strangers then score far lower still."""
 
 

@@ -27,8 +27,8 @@ _NEAR_WINDOWS = 15
 _STRETCH_WINDOWS = 8
 """These two count every second window, so five to a second."""
 _ODD_SHARE = 0.55
-_EXPECTED_ELSEWHERE_LLR = 3.0
-"""Even today's check-in was made in another room."""
+_PRESENTERS_LLR = 3.0
+"""The most that is expected of the presenter until they narrate: a sentence says little of how they will sound."""
 _SAMPLE_S = 20
 _SAMPLE_NAMES = {demo.OWNER: demo.OWNER_NAME, demo.INTRUDER: "Synthetic voice B"}
 
@@ -68,14 +68,17 @@ def volunteer_voice(
     return replace(voice, checked_in=True, expected_llr=EXPECTED_LLR_TODAY)  # Enrolled a moment ago, in this room.
 
 
+def _expecting_little(voice: Voice) -> Voice:
+    return replace(voice, expected_llr=min(voice.expected_llr, _PRESENTERS_LLR))
+
+
 def stored_voice(workspace: Workspace, profile: Profile) -> Voice:
-    voice = voices_of(workspace, current_models(workspace), [profile])[profile.name]
-    return replace(voice, expected_llr=min(voice.expected_llr, _EXPECTED_ELSEWHERE_LLR))
+    return _expecting_little(voices_of(workspace, current_models(workspace), [profile])[profile.name])
 
 
 def voice_in_this_room(workspace: Workspace, presenter: Person, samples: Floats) -> Voice:
     """A check-in that is kept in memory only. Raises `Refused` for too little speech, or another's."""
-    return check_in(current_models(workspace), presenter.voice, samples, presenter.name)
+    return _expecting_little(check_in(current_models(workspace), presenter.voice, samples, presenter.name))
 
 
 def sample_cast(workspace: Workspace, progress: Progress = no_progress) -> Cast:
