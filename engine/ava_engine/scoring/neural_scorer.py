@@ -15,7 +15,9 @@ from ava_engine.scoring.space import Space
 from ava_engine.scoring.voiceprints import blend, voiceprint, voiceprints
 from ava_engine.values import Floats
 
-CHECK_IN_WEIGHT = 0.66
+_NOISY_TO_QUIET = (-0.45, -0.1)
+_CHECK_IN_WEIGHTS = (0.55, 0.66)
+_CHECK_IN_ROOM_GAINS = (2.0, 1.0)
 _WINDOW_COHORT_WEIGHT = 0.8
 _VOICE_COHORT_WEIGHT = 0.1
 _ROOM_WEIGHT = 0.4
@@ -26,9 +28,14 @@ def enrolled_prints(own: Floats, others_in_room: Floats) -> Floats:
     return np.vstack([voiceprints(own), others_in_room.mean(axis=0)])
 
 
-def checked_in_prints(prints: Floats, own: Floats, others_in_room: Floats) -> Floats:
-    room = (1 - CHECK_IN_WEIGHT) * prints[-1] + CHECK_IN_WEIGHT * others_in_room.mean(axis=0)
-    return np.vstack([blend(prints[:-1], voiceprint(own), weight=CHECK_IN_WEIGHT), room])
+def checked_in_prints(prints: Floats, own: Floats, others_in_room: Floats, signal_quality: float = 1.0) -> Floats:
+    """A noisy check-in holds the noise as well as the voice, and the noise may change. So it counts for less, and
+    more of what anyone sounds like in that noise is taken away.
+    """
+    weight = float(np.interp(signal_quality, _NOISY_TO_QUIET, _CHECK_IN_WEIGHTS))
+    room_gain = float(np.interp(signal_quality, _NOISY_TO_QUIET, _CHECK_IN_ROOM_GAINS))
+    room = (1 - weight) * prints[-1] + weight * room_gain * others_in_room.mean(axis=0)
+    return np.vstack([blend(prints[:-1], voiceprint(own), weight=weight), room])
 
 
 def with_voiceprints(prints: Floats, more: Sequence[Floats]) -> Floats:

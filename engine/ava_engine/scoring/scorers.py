@@ -9,7 +9,7 @@ import numpy as np
 from ava_engine.frontend.windows import Windows
 from ava_engine.hmm.mve import Pair
 from ava_engine.scoring import cohort
-from ava_engine.scoring.calibration import Calibrations
+from ava_engine.scoring.calibration import Calibrations, quality
 from ava_engine.scoring.hmm_scorer import HmmScorer, adapted_pair, refined_pair
 from ava_engine.scoring.measures import Measurer
 from ava_engine.scoring.models import Models, bundled
@@ -52,7 +52,8 @@ def _enroll_prints(models: Models, windows: Windows, room: Room, progress: Progr
 
 
 def _adapt_prints(models: Models, prints: Floats, windows: Windows, room: Room) -> Floats:
-    return checked_in_prints(prints, models.embed(voiceprint_sample(windows)), models.embed(_cohort_in(room)))
+    own = voiceprint_sample(windows)
+    return checked_in_prints(prints, models.embed(own), models.embed(_cohort_in(room)), float(quality(own).mean()))
 
 
 def _measure_prints(models: Models, voices: Sequence[Voice]) -> Measurer:
