@@ -15,6 +15,8 @@ from avagui.widgets.plots import Plots, as_picture, faint, pen
 from avagui.words import tr
 
 _CELLS_A_THREAD = 8
+_LEAST_LABELLED_STEPS = 8
+"""A digit that was not said is squeezed into a step or two, where its label would cover its neighbour's."""
 
 
 def _length_s(said: Utterance) -> float:
@@ -103,7 +105,7 @@ class DigitsView(_MarkedSpectrograms):
         self._clear_marks()
         ticks = []
         for digit in digits:
-            if len(digit.steps):
+            if len(digit.steps) >= _LEAST_LABELLED_STEPS:
                 ticks.append((digit.steps.mean() * STEP_S, f"{digit.asked} {'✓' if digit.is_right else '✗'}"))
             if not digit.is_right:
                 self._mark(self._attempt, digit.steps)

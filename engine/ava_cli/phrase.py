@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
         found = matcher.match(_said(file))
         return (
             file,
-            "" if found.score is None else f"{found.score:.4f}",
+            "" if found.score is None else f"{found.score:.6f}",
             "yes" if found.is_match else "no",
             found.reason,
             "" if found.confidence is None else f"{found.confidence:.4f}",

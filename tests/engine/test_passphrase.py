@@ -101,6 +101,12 @@ def test_one_wrong_word_fails_and_is_the_one_marked(method, place):
     assert start < np.median(marked) * STEP_SAMPLES < end
 
 
+def test_the_more_words_are_wrong_the_lower_the_score(method):
+    matcher = matcher_for(method, [spaced("ljspeech", "1357", 0.2)])
+    scores = [matcher.match(spaced("john", text, 0.2)).score for text in ("1357", "1356", "1426", "8426")]
+    assert scores == sorted(scores, reverse=True)
+
+
 @pytest.mark.parametrize("gap_s", [0, 0.5, 2.5])
 def test_the_length_of_pauses_does_not_matter(method, gap_s):
     found = matcher_for(method, [spaced("ljspeech", "13579", 0.2)]).match(spaced("john", "13579", gap_s))

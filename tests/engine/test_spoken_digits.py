@@ -8,6 +8,7 @@ from ava_engine.enrollment.script import digit_pairs, digit_rows
 from ava_engine.enrollment.takes import Take
 from ava_engine.errors import Refused
 from ava_engine.passphrase.challenge import Challenge
+from ava_engine.passphrase.digits import spoken_digits
 from ava_engine.passphrase.utterance import utterance
 from ava_engine.runtime.passphrases import check_answer, check_digit_take, digit_words
 from samples import SHARED, clip, digits, hiss, needs_shared, seconds
@@ -49,6 +50,11 @@ def test_one_wrong_digit_fails_and_is_the_one_named(words):
     assert [digit.asked for digit in found.digits if not digit.is_right] == ["7", "5"]
     found = check_answer(ASKED, utterance(english("16748593")), words)
     assert (found.is_match, found.reason) == (False, "The 0 was not heard.")
+
+
+def test_a_digit_said_very_softly_is_still_heard():
+    answer = np.concatenate([english("167", gap_s=1), 0.025 * english("4", gap_s=1), english("8503", gap_s=1)])
+    assert check_answer(ASKED, spoken_digits(answer, 8), digit_words([])).is_match
 
 
 def test_too_few_digits_too_many_prose_and_silence_fail():

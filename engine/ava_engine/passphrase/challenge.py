@@ -3,23 +3,12 @@
 import random
 from dataclasses import dataclass
 
-import numpy as np
-
-from ava_engine.passphrase.digits import DIGITS, METHOD, DigitWords, Reading, holds_more_words
+from ava_engine.passphrase.digits import DIGITS, METHOD, DigitWords, holds_more_words
 from ava_engine.passphrase.match import NO_SPEECH, HeardDigit, Match
 from ava_engine.passphrase.template import Logistic
 from ava_engine.passphrase.utterance import Utterance
-from ava_engine.values import Floats
 
 DIGITS_ASKED = 8
-_HIGHEST_COST = 0.85
-"""A sound that costs more is no digit at all, whichever it is nearest."""
-
-
-def digit_scores(reading: Reading) -> Floats:
-    """A digit is right from 0 up."""
-    scores: Floats = np.minimum(reading.leads, np.log(_HIGHEST_COST / reading.costs))
-    return scores
 
 
 @dataclass(frozen=True)
@@ -36,12 +25,12 @@ class Challenge:
         return cls(digits)
 
     def check(self, answer: Utterance, words: DigitWords, confidence: Logistic) -> Match:
-        """The score is the least lead of any digit over its nearest rival."""
+        """The score is the worst digit's."""
         if not answer.seconds:
             return Match(is_match=False, reason=NO_SPEECH)
         heard = METHOD.describe(answer)
         reading = words.read(self.digits, heard)
-        scores = digit_scores(reading)
+        scores = reading.scores
         score = float(scores.min())
         digits = tuple(
             HeardDigit(digit, heard.steps[span], is_right=bool(own >= 0))

@@ -24,6 +24,15 @@ def closeness(weighing: Weighing, costs: Floats, alignment: Alignment) -> Floats
     return score
 
 
+def shortfall(weighing: Weighing, alignment: Alignment, worst_shortfall: float) -> float:
+    """How far the stretches fall below the threshold on average, given how far the worst does.
+
+    The worst stretch alone would put a phrase with one wrong word as far off as one with none right.
+    """
+    stretches = alignment.stretch_costs(_stretch_cells(weighing))
+    return float(np.maximum(worst_shortfall - weighing.worst * (stretches.max() - stretches), 0).mean())
+
+
 def worst_cells(weighing: Weighing, alignment: Alignment) -> slice:
     """The run of a path that costs most above its usual cost, which takes in a wrong word of any length."""
     worst = alignment.stretch_costs(_stretch_cells(weighing)).max()

@@ -1,4 +1,4 @@
-"""Reads a row of digits against references for all ten: each must be nearer its own than any rival."""
+"""Reads a row of digits against references for all ten: none may be clearly nearer a rival than its own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 
 from ava_engine.passphrase.dtw import align, least_mean_cost
 from ava_engine.passphrase.methods import Description, Phonetic
+from ava_engine.passphrase.utterance import Utterance, utterance
 from ava_engine.values import Floats, Ints
 
 DIGITS = "0123456789"
@@ -18,6 +19,11 @@ _LEAST_PAUSE_STEPS = 2
 _CLEAR_PAUSE_STEPS = 10
 """Longer than the silence inside any word."""
 _PAUSE_REACH_STEPS = 5
+_SOFT_RANGE_DB = 45
+_LEAST_LEAD = -0.25
+"""A rival may be a little nearer. On AN4's numbers, this passes 4% of those with one wrong digit."""
+_HIGHEST_COST = 0.85
+"""A sound that costs more is no digit at all, whichever it is nearest."""
 
 
 def _pauses(heard: Description) -> Ints:
@@ -41,8 +47,22 @@ def _pause_edges(heard: Description, least_steps: int, most_words: int) -> list[
     return sorted(edges)
 
 
+def _clear_words(heard: Description) -> list[slice]:
+    return _spans(_pause_edges(heard, _CLEAR_PAUSE_STEPS, most_words=len(heard.steps)))
+
+
+def spoken_digits(samples: Floats, count: int) -> Utterance:
+    """Where words are missing, and listening further down finds just those, they were said softly."""
+    said = utterance(samples)
+    if said.seconds and len(_clear_words(METHOD.describe(said))) < count:
+        with_soft = utterance(samples, range_db=_SOFT_RANGE_DB)
+        if len(with_soft.samples) > len(said.samples) and len(_clear_words(METHOD.describe(with_soft))) == count:
+            return with_soft
+    return said
+
+
 def holds_more_words(heard: Description, count: int) -> bool:
-    return len(_pause_edges(heard, _CLEAR_PAUSE_STEPS, count + 1)) - 1 > count
+    return len(_clear_words(heard)) > count
 
 
 def holds_fewer_words(heard: Description, count: int) -> bool:
@@ -73,6 +93,16 @@ class Reading:
         """Above 0, the digit asked is the nearest."""
         leads: Floats = np.log(self.rival_costs / self.costs)
         return leads
+
+    @property
+    def scores(self) -> Floats:
+        """A digit is right from 0 up."""
+        scores: Floats = np.minimum(self.leads - _LEAST_LEAD, np.log(_HIGHEST_COST / self.costs))
+        return scores
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.scores.min() >= 0)
 
 
 @dataclass(frozen=True)
@@ -110,7 +140,7 @@ class DigitWords:
     def read(self, digits: Sequence[str], heard: Description) -> Reading:
         reading = self.read_spans(digits, heard, self.cut(digits, heard))
         # A wrong digit draws the alignment to its neighbours. Clear pauses, if all are there, show where it is.
-        edges = _pause_edges(heard, _CLEAR_PAUSE_STEPS, len(digits) + 1)
-        if reading.leads.min() <= 0 and len(edges) - 1 == len(digits):
-            return self.read_spans(digits, heard, _spans(edges))
+        words = _clear_words(heard)
+        if reading.leads.min() <= 0 and len(words) == len(digits):
+            return self.read_spans(digits, heard, words)
         return reading

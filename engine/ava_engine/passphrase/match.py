@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ava_engine.errors import Refused
-from ava_engine.passphrase.compare import golden, merged, worst_cells
+from ava_engine.passphrase.compare import golden, merged, shortfall, worst_cells
 from ava_engine.passphrase.methods import Cohort, Description, Method, Posteriorgram, Ubms
 from ava_engine.passphrase.template import Calibration, Template
 from ava_engine.passphrase.utterance import Utterance
@@ -54,6 +54,16 @@ class Match:
     """Of a challenge, which has no comparison."""
 
 
+@dataclass(frozen=True)
+class _Scored:
+    margin: float
+    """Above the threshold."""
+    score: float
+    """Of the same sign."""
+    length_ratio: float
+    comparison: Comparison
+
+
 class _Reference:
     """One recording, or the mean of several on the timing of one."""
 
@@ -63,13 +73,16 @@ class _Reference:
         self._template = template
         self._threshold = calibration.threshold(len(steps), template.cohort_level)
         self.method = template.method
-        self.length = len(steps)
-        self.distinctiveness = calibration.distinctiveness(self._threshold, np.log(self.length))
+        self.distinctiveness = calibration.distinctiveness(self._threshold, np.log(len(steps)))
 
-    def compare(self, attempt: Description) -> tuple[float, Comparison]:
+    def compare(self, attempt: Description) -> _Scored:
         closeness, alignment = self._template.compare(attempt.vectors)
         path = np.column_stack([self._steps[alignment.rows], attempt.steps[alignment.columns]])
-        return closeness - self._threshold, Comparison(self._said, path, worst_cells(self.method.weighing, alignment))
+        weighing = self.method.weighing
+        margin = closeness - self._threshold
+        score = -shortfall(weighing, alignment, -margin) if margin < 0 and self.method.judges_words else margin
+        comparison = Comparison(self._said, path, worst_cells(weighing, alignment))
+        return _Scored(margin, score, len(attempt.steps) / len(self._steps), comparison)
 
 
 def _chosen(method: Method, recordings: Sequence[Utterance], cohort: Floats, known: Calibration) -> list[_Reference]:
@@ -82,7 +95,7 @@ def _chosen(method: Method, recordings: Sequence[Utterance], cohort: Floats, kno
     best = golden(method, [one.vectors for one in described])
     alone = reference(best, described[best].vectors)
     others = described[:best] + described[best + 1 :]
-    agreeing = [one.vectors for one in others if method.merges_references and alone.compare(one)[0] >= 0]
+    agreeing = [one.vectors for one in others if method.judges_words and alone.compare(one).margin >= 0]
     if agreeing:
         return [reference(best, merged(method, described[best].vectors, [described[best].vectors, *agreeing]))]
     if len(recordings) == 2:
@@ -90,8 +103,8 @@ def _chosen(method: Method, recordings: Sequence[Utterance], cohort: Floats, kno
     return [alone]
 
 
-def _reason(score: float, length_ratio: float) -> str:
-    if score >= 0 and _SHORTEST_RATIO < length_ratio < _LONGEST_RATIO:
+def _reason(margin: float, length_ratio: float) -> str:
+    if margin >= 0 and _SHORTEST_RATIO < length_ratio < _LONGEST_RATIO:
         return ""
     if length_ratio < _SHORT_RATIO:
         return "That was shorter than the phrase: part of it is missing."
@@ -138,11 +151,16 @@ class Matcher:
         closest = []
         for group in self._groups:
             described = group[0].method.describe(attempt)
-            found = [(*one.compare(described), len(described.steps) / one.length) for one in group]
-            closest.append(max(found, key=lambda each: each[0]))
-        score = float(np.logaddexp.reduce([own for own, _, _ in closest]) - np.log(len(closest)))
-        _, comparison, length_ratio = max(closest, key=lambda each: each[0])
-        reason = _reason(score, length_ratio)
-        is_wrong_length = score >= 0 and reason
-        confidence = 0.0 if is_wrong_length else self._calibration.confidence(score)
-        return Match(not reason, reason, score, confidence, self._calibration.confidence(0), comparison)
+            closest.append(max((one.compare(described) for one in group), key=lambda scored: scored.margin))
+        best = max(closest, key=lambda scored: scored.margin)
+        margin = float(np.logaddexp.reduce([scored.margin for scored in closest]) - np.log(len(closest)))
+        reason = _reason(margin, best.length_ratio)
+        is_wrong_length = margin >= 0 and reason
+        return Match(
+            is_match=not reason,
+            reason=reason,
+            score=best.score if len(closest) == 1 else margin,
+            confidence=0.0 if is_wrong_length else self._calibration.confidence(margin),
+            needed_confidence=self._calibration.confidence(0),
+            comparison=best.comparison,
+        )

@@ -57,7 +57,8 @@ class Cohort:
 class Method(Protocol):
     name: str
     weighing: Weighing
-    merges_references: bool
+    judges_words: bool
+    """Whether one stretch decides. Such a method merges its references, where the paper picks one."""
 
     def describe(self, said: Utterance) -> Description: ...
 
@@ -81,17 +82,17 @@ def _by_step(vectors: Floats) -> Floats:
 
 
 class Cepstral:
-    """Eq. 9, the baseline that needs no model."""
+    """Eq. 9, the baseline that needs no model. Vectors are of unit length, or every path would seek the quiet ones."""
 
     name = "mfcc"
-    weighing = Weighing(worst=0, bag=1)
-    merges_references = False
+    weighing = Weighing(worst=0.25, bag=0.8)
+    judges_words = False
 
     def describe(self, said: Utterance) -> Description:
-        return Description(_by_step(cepstra(said.loud_frames)), said.loud_steps)
+        return Description(unit(_by_step(cepstra(said.loud_frames))), said.loud_steps)
 
     def describe_cohort(self, cohort: Cohort) -> Floats:
-        return _by_step(cohort.cepstra.astype(np.float32))
+        return unit(_by_step(cohort.cepstra.astype(np.float32)))
 
     def costs(self, reference: Floats, attempt: Floats) -> Floats:
         squares = np.square(reference).sum(axis=1)[:, None] + np.square(attempt).sum(axis=1) - 2 * reference @ attempt.T
@@ -118,7 +119,7 @@ class Posteriorgram:
 
     name = "ubm"
     weighing = Weighing(worst=0.25, bag=0.8)
-    merges_references = False
+    judges_words = False
 
     def __init__(self, ubm: Hmm) -> None:
         self._ubm = ubm
@@ -149,7 +150,7 @@ class Phonetic:
 
     name = "phones"
     weighing = Weighing(worst=1.15, rivals=0.75, stretch_s=0.28)
-    merges_references = True
+    judges_words = True
 
     def describe(self, said: Utterance) -> Description:
         phones = hear_phones(whisper_log_mel(said.samples))

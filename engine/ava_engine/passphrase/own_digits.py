@@ -12,7 +12,6 @@ from ava_engine.passphrase.digits import (
     DIGITS,
     METHOD,
     DigitWords,
-    Reading,
     cut_at_pauses,
     holds_fewer_words,
     holds_more_words,
@@ -22,8 +21,6 @@ from ava_engine.values import Floats
 
 _ENGLISH_COST = 0.45
 """English digits cost 0.23 on average, and other words 0.7."""
-_CLEARLY_WRONG_LEAD = -0.25
-_CLEARLY_WRONG_COST = 0.8
 _ENOUGH_EXAMPLES = 3
 
 
@@ -34,14 +31,10 @@ class Row:
     heard: Description
 
 
-def _is_clearly_wrong(reading: Reading) -> bool:
-    return bool(np.any((reading.leads < _CLEARLY_WRONG_LEAD) | (reading.costs > _CLEARLY_WRONG_COST)))
-
-
 def _is_english(row: Row, english: DigitWords) -> bool:
     """The digits shown, in English."""
     reading = english.read(row.digits, row.heard)
-    return bool(reading.costs.mean() < _ENGLISH_COST) and not _is_clearly_wrong(reading)
+    return bool(reading.costs.mean() < _ENGLISH_COST) and reading.is_right
 
 
 def _words(examples: dict[str, list[Floats]]) -> DigitWords:
@@ -56,7 +49,7 @@ def _learned(rows: Iterable[Row], english: DigitWords) -> tuple[DigitWords, bool
         is_english = _is_english(row, english)
         if len(examples) == len(DIGITS):
             reading = _words(examples).read(row.digits, row.heard)
-            if _is_clearly_wrong(reading):
+            if not reading.is_right:
                 continue
             spans = reading.spans
         elif is_english:
@@ -94,11 +87,11 @@ def check_row(row: Row, earlier: Iterable[Row], english: DigitWords) -> None:
     as_english = english.read_spans(row.digits, row.heard, spans)
     sounds_english = not own.ways and np.minimum(as_english.costs, as_english.rival_costs).mean() < _ENGLISH_COST
     if speaks_english or sounds_english:
-        if _is_clearly_wrong(english.read(row.digits, row.heard)):
+        if not english.read(row.digits, row.heard).is_right:
             raise Refused("Those were not the digits shown. Please read them again.")
         return
     if holds_fewer_words(row.heard, count):
         raise Refused("Not all the digits were heard. Say them one by one, with a short pause between.")
     for digit, span in zip(row.digits, spans, strict=True):
-        if digit in own.ways and _is_clearly_wrong(own.read_spans([digit], row.heard, [span])):
+        if digit in own.ways and not own.read_spans([digit], row.heard, [span]).is_right:
             raise Refused(f"That {digit} was not like your earlier one. Read them again, or start the digits afresh.")

@@ -38,7 +38,7 @@ class Calibration:
     floor: float
     """The lowest threshold. It refuses a phrase with one wrong word, which is far closer than the cohort is."""
     confidence: Logistic
-    """The chance that the words are right, from the score."""
+    """The chance that the words are right, from the margin above the threshold."""
     distinctiveness: Logistic
     """The chance that another person's right attempt passes, from the threshold and the log of the length."""
 

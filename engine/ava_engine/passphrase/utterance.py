@@ -66,14 +66,14 @@ class Utterance:
         return log_mel(np.pad(self.loud_samples, HOP_SAMPLES, "reflect"))
 
 
-def _sounding_steps(frames: Floats) -> tuple[Flags, Flags]:
+def _sounding_steps(frames: Floats, range_db: float) -> tuple[Flags, Flags]:
     """Those that are kept, and those of them that are loud."""
     level_db = 10 * np.log10(np.convolve(loudness(np.exp(frames)), np.ones(3) / 3, "same"))
     loud_db = np.percentile(level_db[level_db > level_db.max() - 20], 80)
     # Digital silence around a recording says nothing of its noise.
     is_recorded = level_db > loud_db - _DIGITAL_SILENCE_DB
     noise_db = np.percentile(level_db[is_recorded], 10)
-    above = level_db > min(max(loud_db - _RANGE_DB, noise_db + _ABOVE_NOISE_DB), loud_db - 10)
+    above = level_db > min(max(loud_db - range_db, noise_db + _ABOVE_NOISE_DB), loud_db - 10)
     lasting = np.convolve(above, np.ones(7), "same") >= 6  # Not a click.
     steps = slice(0, len(frames) - 1, FRAMES_A_STEP)
     return _KEPT_MARGIN.around(lasting)[steps], (_LOUD_MARGIN.around(lasting) & is_recorded)[steps]
@@ -87,12 +87,13 @@ def _is_one_word(said: Utterance) -> bool:
     return bool(np.count_nonzero(silence < _SURELY_A_PHONE) >= _LEAST_PHONE_STEPS)
 
 
-def utterance(samples: Floats) -> Utterance:
+def utterance(samples: Floats, *, range_db: float = _RANGE_DB) -> Utterance:
+    """Sound more than `range_db` below the loud speech is taken for the room's."""
     if len(samples) > LONGEST_PHRASE_S * RATE_HZ:
         raise BadInput(f"A phrase can be at most {LONGEST_PHRASE_S} seconds long.")
     padded = np.pad(samples, RATE_HZ // 2)
     found = analyse(padded)
-    is_kept, is_loud = _sounding_steps(found.frames)
+    is_kept, is_loud = _sounding_steps(found.frames, range_db)
     steps = padded[HOP_SAMPLES // 2 :][: len(is_kept) * STEP_SAMPLES].reshape(-1, STEP_SAMPLES)
     if is_loud.sum() < _LEAST_LOUD_STEPS or not steps[is_loud].std():
         return Utterance()

@@ -14,7 +14,7 @@ from ava_engine.enrollment.train import mean_llr, windows_of
 from ava_engine.errors import BadInput, Refused
 from ava_engine.names import clean_name
 from ava_engine.passphrase.challenge import DIGITS_ASKED, Challenge
-from ava_engine.passphrase.digits import METHOD, DigitWords
+from ava_engine.passphrase.digits import METHOD, DigitWords, spoken_digits
 from ava_engine.passphrase.match import LEAST_DISTINCTIVENESS, NO_SPEECH, Match, Matcher
 from ava_engine.passphrase.methods import Cepstral, Cohort, Method, Phonetic, Posteriorgram, Projection, Ubms, Whispered
 from ava_engine.passphrase.own_digits import Row, check_row, own_words
@@ -72,8 +72,7 @@ def distinctiveness(workspace: Workspace, phrase: Phrase) -> float:
     return _matcher_of(workspace, [reference.take for reference in phrase.references]).distinctiveness
 
 
-def _spoken(samples: Floats) -> Utterance:
-    said = utterance(samples)
+def _spoken(said: Utterance) -> Utterance:
     if not said.seconds:
         raise Refused(NO_SPEECH)
     return said
@@ -81,7 +80,7 @@ def _spoken(samples: Floats) -> Utterance:
 
 def check_phrase_take(workspace: Workspace, samples: Floats, earlier: Sequence[Take]) -> None:
     """Raises `Refused` if a first take is not distinctive, or a later one says other words."""
-    said = _spoken(samples)
+    said = _spoken(utterance(samples))
     if earlier:
         if not _matcher_of(workspace, earlier).match(said).is_match:
             raise Refused("That was not the same pass-phrase. Say the same words, or start this step again.")
@@ -92,9 +91,10 @@ def check_phrase_take(workspace: Workspace, samples: Floats, earlier: Sequence[T
 def _digit_rows(takes: Sequence[Take]) -> Iterator[Row]:
     """Newest first."""
     for take in reversed(takes):
-        said = utterance(take.samples) if take.kind == "digits" and take.prompt.strip() else Utterance()
+        digits = take.prompt.split() if take.kind == "digits" else []
+        said = spoken_digits(take.samples, len(digits)) if digits else Utterance()
         if said.seconds:
-            yield Row(take.prompt.split(), METHOD.describe(said))
+            yield Row(digits, METHOD.describe(said))
 
 
 def digit_words(takes: Sequence[Take]) -> DigitWords:
@@ -104,7 +104,8 @@ def digit_words(takes: Sequence[Take]) -> DigitWords:
 
 def check_digit_take(text: str, samples: Floats, earlier: Sequence[Take]) -> None:
     """Raises `Refused` unless it says the digits of `text`, as far as English and the earlier takes can tell."""
-    row = Row(text.split(), METHOD.describe(_spoken(samples)))
+    digits = text.split()
+    row = Row(digits, METHOD.describe(_spoken(spoken_digits(samples, len(digits)))))
     check_row(row, _digit_rows(earlier), bundled("phrase-digits", DigitWords))
 
 
@@ -165,7 +166,7 @@ class Examiner:
         return mean_llr(self._models, self._voice, windows.thin(_VOICE_WINDOWS)) if len(windows) else None
 
     def examine(self, samples: Floats) -> Verdict:
-        said = utterance(samples)
+        said = spoken_digits(samples, DIGITS_ASKED) if self.challenge else utterance(samples)
         voice_llr = self._voice_llr(samples)
         if voice_llr is None:  # A word between long pauses fills too little of any window to be scored.
             voice_llr = self._voice_llr(said.loud_samples)

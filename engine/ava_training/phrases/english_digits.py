@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ava_engine.passphrase.challenge import digit_scores
 from ava_engine.passphrase.compare import merged
 from ava_engine.passphrase.digits import DIGITS, METHOD, DigitWords
 from ava_engine.passphrase.methods import Description
@@ -70,5 +69,5 @@ def challenge_confidence(numbers: list[tuple[str, str, Description]], words: Dig
         place = generator.randrange(len(said))
         other = generator.choice([digit for digit in DIGITS if digit not in said[max(0, place - 1) : place + 2]])
         changed = said[:place] + other + said[place + 1 :]
-        scores += [digit_scores(words.read(asked, heard)).min() for asked in (said, changed)]
+        scores += [words.read(asked, heard).scores.min() for asked in (said, changed)]
     return fit_logistic(np.array(scores)[:, None], np.arange(len(scores)) % 2 == 0, even_odds=True)

@@ -10,10 +10,9 @@ from ava_engine.enrollment.script import digit_rows
 from ava_engine.enrollment.takes import Take
 from ava_engine.errors import Refused
 from ava_engine.passphrase.challenge import Challenge
-from ava_engine.passphrase.digits import DIGITS
+from ava_engine.passphrase.digits import DIGITS, spoken_digits
 from ava_engine.passphrase.methods import Cohort, Method
 from ava_engine.passphrase.template import Calibrations
-from ava_engine.passphrase.utterance import utterance
 from ava_engine.runtime.passphrases import check_answer, check_digit_take, digit_words
 from ava_engine.scoring.models import bundled
 from ava_engine.values import RATE_HZ, Floats
@@ -23,7 +22,7 @@ from ava_training.phrases.trials import read_speakers, spoken_phrases
 
 _PHRASES_BY_LENGTH = {1: 0, 2: 12, 4: 10, 8: 8}
 _MOST_SPEAKERS = 8
-_CHALLENGES_A_SPEAKER = 25
+_CHALLENGES_A_SPEAKER = 16
 _ENROLLMENT_TAKES = range(10)
 _ANSWER_TAKES = range(10, 50)
 _ROOM_NOISE = 10 ** (-45 / 20)
@@ -83,6 +82,7 @@ def _is_accepted(text: str, samples: Floats, earlier: list[Take]) -> bool:
 
 def digits(recordings: Path) -> None:
     passed: dict[str, list[bool]] = defaultdict(list)
+    right_by_speaker: dict[str, list[bool]] = defaultdict(list)
     for seed, name in enumerate(sorted({path.stem.split("_")[1] for path in recordings.glob("*.wav")})):
         speaker = _DigitSpeaker(recordings, name)
         takes: list[Take] = []
@@ -99,11 +99,12 @@ def digits(recordings: Path) -> None:
             gap_s = speaker.generator.choice([0, 0.3, 1.2, 2])
             place, misread = speaker.misread(said.digits)
             right, wrong = (speaker.say(one, _ANSWER_TAKES, longest_gap_s=gap_s) for one in (said.digits, misread))
-            answers = utterance(right), utterance(wrong)
+            answers = [spoken_digits(samples, len(said.digits)) for samples in (right, wrong)]
             for kind, words in references.items():
                 to_right, to_wrong = (check_answer(said, answer, words) for answer in answers)
                 marked = [at for at, digit in enumerate(to_wrong.digits) if not digit.is_right]
                 passed[f"{kind}, right answer"].append(to_right.is_match)
+                right_by_speaker[f"{kind}, right answer, {name}"].append(to_right.is_match)
                 passed[f"{kind}, one wrong digit"].append(to_wrong.is_match)
                 passed[f"{kind}, that digit alone is marked"].append(marked == [place])
-    _print_shares(passed)
+    _print_shares(passed | right_by_speaker)
