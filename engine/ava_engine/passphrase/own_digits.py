@@ -20,7 +20,7 @@ from ava_engine.passphrase.methods import Description
 from ava_engine.values import Floats
 
 _ENGLISH_COST = 0.45
-"""English digits cost 0.23 on average, and other words 0.7."""
+"""English digits typically cost 0.23, and other words 0.7."""
 _ENOUGH_EXAMPLES = 3
 
 
