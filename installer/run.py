@@ -20,7 +20,9 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
+from typing import IO
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
@@ -150,20 +152,35 @@ def install_environment(extra: str) -> None:
     stamp.write_text(wanted)
 
 
-def run(program: str, *arguments: str, at_desk: bool = False) -> int:
+def start(
+    program: str, *arguments: str, at_desk: bool = False, output: IO[bytes] | None = None
+) -> subprocess.Popen[bytes]:
     has_desk = at_desk and sys.platform == "linux" and all(map(shutil.which, ("Xvfb", "pulseaudio", "openbox")))
     environment = os.environ | {
         "PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}",
         "ORT_DISABLE_TELEMETRY": "1",  # For tools that import onnxruntime before they import the engine.
     }
     command = [*(["bash", str(DESK)] if has_desk else []), str(PROGRAMS / program), *arguments]
-    return subprocess.run(command, cwd=ROOT, env=environment).returncode
+    return subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output)
+
+
+def run(program: str, *arguments: str, at_desk: bool = False) -> int:
+    with start(program, *arguments, at_desk=at_desk) as process:
+        return process.wait()
 
 
 def _test(options: list[str]) -> int:
-    checks = [] if options else [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",)]
-    statuses = [run(*check) for check in checks]
-    return run("pytest", *options, at_desk=True) or max(statuses, default=0)
+    if options:
+        return run("pytest", *options, at_desk=True)
+    checks = [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",)]
+    # The desk's tests mostly wait for audio to play, so they run beside the rest, at a desk of their own.
+    with tempfile.TemporaryFile() as output, start("pytest", "tests/desk", at_desk=True, output=output) as desk:
+        statuses = [run(*check) for check in checks]
+        statuses.append(run("pytest", "--ignore=tests/desk", at_desk=True))
+        statuses.append(desk.wait())
+        output.seek(0)
+        sys.stdout.buffer.write(output.read())
+    return int(any(statuses))
 
 
 def _start(options: list[str]) -> int:
