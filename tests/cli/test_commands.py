@@ -35,10 +35,11 @@ def test_the_demo_locks_after_the_takeover_and_leaves_no_trace(ava, tmp_path):
 
 
 def test_score_gives_a_row_every_100_ms_and_starts_afresh_for_each_file(workspace, ava, tmp_path, talk):
-    first = wav(tmp_path / "a.wav", np.concatenate([hiss(3), takeover(4)]))
+    first = wav(tmp_path / "a.wav", np.concatenate([hiss(3), takeover(4), hiss(4)]))
     found = rows(ava("score", first, talk["ljspeech"], "--profile", "owner")[1])
     own, second = ([row for row in found if row["file"] == str(path)] for path in (first, talk["ljspeech"]))
-    assert own[0] == {"file": str(first), "profile": "Owner", "time_s": "1.025", "llr": "", "state": "listening"}
+    assert list(own[0]) == ["file", "profile", "time_s", "llr", "state", "set_aside"]
+    assert list(own[0].values()) == [str(first), "Owner", "1.025", "", "listening", ""]
     np.testing.assert_allclose(np.diff([float(row["time_s"]) for row in own]), 0.1)
     assert own[-1]["state"] == "locked" and "locked" not in [row["state"] for row in second]
 
@@ -72,9 +73,10 @@ def test_enrolling_needs_consent_and_never_overwrites_unasked(workspace, ava, ta
     assert workspace.profiles.named("Owner").speech_s > before + 8
 
 
-def test_a_check_in_changes_the_scores_and_a_strangers_does_not(workspace, ava, talk):
+def test_a_check_in_changes_the_scores_and_a_strangers_does_not(workspace, ava, talk, tmp_path):
     before = ava("score", talk["john"], "--all")[1]
-    assert ava("check-in", "Owner", talk["john"])[0] == 1
+    deep_voice = wav(tmp_path / "deep.wav", seconds(clip("john", "talk"), 0, 6), rate_hz=12300)
+    assert ava("check-in", "Owner", deep_voice)[0] == 1
     assert ava("score", talk["john"], "--all")[1] == before
     assert ava("check-in", "Owner", talk["ljspeech"])[0] == 0
     assert ava("score", talk["john"], "--all")[1] != before
@@ -140,9 +142,7 @@ def test_without_portaudio_the_doctor_says_what_to_install(workspace, tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "ava_cli", "doctor"], capture_output=True, encoding="utf-8", cwd=tmp_path
     )
-    assert (
-        done.returncode == 1
-        and "libportaudio2" in done.stdout
-        and "ok      Models" in done.stdout
-        and "1 intact" in done.stdout
-    )
+    assert done.returncode == 1
+    assert "libportaudio2" in done.stdout
+    assert "ok      Models" in done.stdout
+    assert "profiles: 1" in done.stdout

@@ -52,7 +52,7 @@ def test_rescoring_gives_the_live_decisions(recorded):
         ("Owner", 0, 8),
         ("Guest", 8, 20),
     ]
-    assert live["gap"].sum() == 3300 and onsets(live, State.COVERED)[0] < onsets(live, State.LOCKED)[0]
+    assert live["gap"].sum() == 3300 and len(onsets(live, State.COVERED)) == 1
     assert again[["end", "state"]].tolist() == live[["end", "state"]].tolist()
     np.testing.assert_allclose(again["llr"], live["llr"], atol=1e-3)
 
