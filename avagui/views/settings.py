@@ -25,8 +25,11 @@ from avagui.words import duration, moment, preset_names, tr
 
 
 def _measured(preset: str) -> QWidget:
-    figures = json.loads(asset("models", "presets.json").read_text(encoding="utf-8"))[preset]["checked_in"]
-    text = tr("Locks in {median_seconds_to_lock:.1f} s\n{false_locks_per_hour:.1f} false locks an hour")
+    figures = json.loads(asset("models", "presets.json").read_text(encoding="utf-8"))[preset]
+    text = tr(
+        "Hides in {median_seconds_to_hide:.1f} s\n"
+        "{covers_per_hour:.1f} false covers\n{false_locks_per_hour:.1f} false locks"
+    )
     return label(text.format(**figures), centred=True)
 
 
@@ -83,8 +86,8 @@ class SettingsPage(QWidget):
                 row(*(column(one, _measured(name), None) for name, one in self._presets.items())),
                 label(
                     tr(
-                        "For each hour of speech, after a check-in. "
-                        "Measured on the voices that the presets were set on; other voices had more false locks."
+                        "The usual time to hide the screen from a stranger, and mistakes in an hour of your speech. "
+                        "Measured with the built-in model, after a check-in, on 31 voices that it was not tuned on."
                     ),
                     "muted",
                 ),
