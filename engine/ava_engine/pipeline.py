@@ -34,7 +34,9 @@ class Pipeline:
         self.window_scorer = WindowScorer(
             models, list(voices.values()), scorer=scorer, every_window=every_window, window_frames=window_frames
         )
-        self.members = [Member(name, row, voice.expected_llr) for row, (name, voice) in enumerate(voices.items())]
+        self.members = [
+            Member(name, row, voice.expected_llr, voice.checked_in) for row, (name, voice) in enumerate(voices.items())
+        ]
         self.is_checked_in = next(iter(voices.values())).checked_in
         """Of the first voice."""
         self._policy = policy

@@ -11,7 +11,9 @@ from ava_engine.scoring.voice import EXPECTED_LLR
 from ava_engine.tracking.running_print import RunningPrint
 from ava_engine.values import STEP_S
 
-_THRESHOLD_AT_ZERO = -1.5
+_THRESHOLD_AT_ZERO = -0.3
+_THRESHOLD_AT_ZERO_CHECKED_IN = -1.5
+"""A check-in lowers strangers' scores, and makes the owner's swing more widely."""
 _THRESHOLD_SLOPE = 0.6
 _LOWEST_THRESHOLD = -2.3
 _NATS_PER_QUALITY = 1.0
@@ -42,11 +44,15 @@ class Member:
     row: int
     """Its place in each window's `Scores`."""
     expected_llr: float = EXPECTED_LLR
+    is_checked_in: bool = False
 
 
-def threshold_for(policy: Policy, usual_llr: float = EXPECTED_LLR, quality_lost: float = 0.0) -> float:
+def threshold_for(
+    policy: Policy, usual_llr: float = EXPECTED_LLR, quality_lost: float = 0.0, *, is_checked_in: bool = False
+) -> float:
     """It follows the person's own scores, because a room or microphone that flatters them flatters everyone."""
-    relative = _THRESHOLD_AT_ZERO + _THRESHOLD_SLOPE * usual_llr - _NATS_PER_QUALITY * quality_lost
+    at_zero = _THRESHOLD_AT_ZERO_CHECKED_IN if is_checked_in else _THRESHOLD_AT_ZERO
+    relative = at_zero + _THRESHOLD_SLOPE * usual_llr - _NATS_PER_QUALITY * quality_lost
     return policy.threshold_offset + max(relative, _LOWEST_THRESHOLD)
 
 
@@ -84,7 +90,8 @@ class TodaysVoice:
         """For the LLR with its bonus."""
         quality_lost = self._usual_quality - scores.quality if scores and self._learned_s else 0.0
         playback_lost = _NATS_OVER_PLAYBACK * (1 - self._share_over_playback) * over_playback
-        return threshold_for(policy, self._usual_llr, quality_lost + playback_lost / _NATS_PER_QUALITY)
+        quality_lost += playback_lost / _NATS_PER_QUALITY
+        return threshold_for(policy, self._usual_llr, quality_lost, is_checked_in=self.member.is_checked_in)
 
     def hear(self, scores: Scores, bonus: float, *, over_playback: bool = False) -> None:
         """A window of this person's speech that nothing has put in doubt so far.
