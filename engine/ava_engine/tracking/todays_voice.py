@@ -25,6 +25,8 @@ _USUAL_OVER_S = 20.0
 _PRINT_WEIGHT = 0.7
 _HALF_WEIGHT_AFTER_S = 1.8
 _GREATEST_BONUS = 4.5
+_LEAST_BONUS = -1.0
+"""Speech that fits another voiceprint of the person's, lively or claimed, need not sound like today's."""
 _LATE_STEPS = 25
 """A window is learned 2.5 s late, by when a stranger would have raised doubt."""
 _LEAST_LEARNED_LLR = -2.8
@@ -84,7 +86,8 @@ class TodaysVoice:
         if scores.embedding is None or not heard_s:
             return 0.0
         weight = _PRINT_WEIGHT * heard_s / (heard_s + _HALF_WEIGHT_AFTER_S)
-        return min(weight * self._print.advantage(scores.embedding, self.member.row), _GREATEST_BONUS)
+        bonus = weight * self._print.advantage(scores.embedding, self.member.row)
+        return min(max(bonus, _LEAST_BONUS), _GREATEST_BONUS)
 
     def threshold(self, policy: Policy, scores: Scores | None = None, *, over_playback: bool = False) -> float:
         """For the LLR with its bonus."""
