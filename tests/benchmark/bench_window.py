@@ -41,7 +41,7 @@ class Bench(QObject):
         self.access.set_pin(PIN)
         self.window = open_window(self.workspace)
         self.window.resize(1280, 800)
-        until(lambda: self.window.guard.status.is_protecting)
+        until(lambda: self.window.guard.status.state == "deaf")  # The idle desk gives exact zeros.
 
     def count_paints(self):
         self.window.pages["Live"].timeline.canvas.viewport().installEventFilter(self)
