@@ -28,9 +28,11 @@ class Pipeline:
         *,
         trackers: Team = one_each,
         every_window: bool = False,
+        sparing: bool = False,
         scorer: str = FUSED,
         window_frames: int = WINDOW_FRAMES,
     ) -> None:
+        """`sparing` measures only what the trackers judge. States are the same, and the LLRs between are repeats."""
         self.window_scorer = WindowScorer(
             models, list(voices.values()), scorer=scorer, every_window=every_window, window_frames=window_frames
         )
@@ -41,6 +43,7 @@ class Pipeline:
         """Of the first voice."""
         self._policy = policy
         self._team = trackers
+        self._is_sparing = sparing
         self.restart()
 
     def restart(self) -> None:
@@ -63,6 +66,8 @@ class Pipeline:
             tracker.lift_cover()
 
     def push(self, item: AudioBlock | Gap) -> list[Event]:
+        if isinstance(item, AudioBlock) and self._is_sparing:
+            return self._decide(*self.window_scorer.push_sparingly(item, self._is_sure))
         if isinstance(item, AudioBlock):
             return self._decide(*self.window_scorer.push(item))
         events = self._decide(*self.window_scorer.skip(item))
@@ -84,7 +89,10 @@ class Pipeline:
     def run(self, items: Iterable[AudioBlock | Gap]) -> Iterator[Decision]:
         return (event for events in self.stream(items) for event in events if isinstance(event, Decision))
 
-    def _decide(self, heard: Heard, observations: list[Observation]) -> list[Event]:
+    def _is_sure(self) -> bool:
+        return all(tracker.is_sure for tracker in self._trackers)
+
+    def _decide(self, heard: Heard, observations: Iterable[Observation]) -> list[Event]:
         events: list[Event] = [heard] if len(heard.frames) else []
         for observation in observations:
             events += (tracker.observe(observation) for tracker in self._trackers)

@@ -85,7 +85,9 @@ def _open_state(status: Status, *, is_recognised: bool) -> State:
 def _open(status: Status, *, is_recognised: bool) -> Status:
     # The countdown winds back only as fast as it ran, or a microphone that keeps cutting out would never lock.
     deaf_s = max(0.0, status.deaf_s - STEP_S)
-    return replace(status, state=_open_state(status, is_recognised=is_recognised), deaf_s=deaf_s, reason="")
+    state = _open_state(status, is_recognised=is_recognised)
+    is_unchanged = state is status.state and not status.deaf_s and not status.reason
+    return status if is_unchanged else replace(status, state=state, deaf_s=deaf_s, reason="")
 
 
 def _locked(reason: str, suspicion: float = 1.0) -> Status:
@@ -104,14 +106,15 @@ def after_speech(policy: Policy, status: Status, margins: Margins, weight: float
     seconds = STEP_S * weight * speech_s / _FULL_WEIGHT_AFTER_S
     earlier = status.recognition if status.recognition < 1 else 0.0
     recognition = max(0.0, earlier + _clipped(margins.owner) * seconds / _RECOGNISED_AT)
-    status = replace(status, silent_s=0.0, speech_s=speech_s, recognition=recognition)
     if status.state is State.COVERED:
+        status = replace(status, silent_s=0.0, speech_s=speech_s, recognition=recognition)
         if recognition < 1:
             return _counted_down(status)
         return replace(status, state=State.OWNER, suspicion=0.0, reason="", cover_left_s=0.0)
     suspicion = max(0.0, status.suspicion - _clipped(margins.allowed) * seconds / policy.hide_at)
+    status = replace(status, silent_s=0.0, speech_s=speech_s, recognition=recognition, suspicion=suspicion)
     if suspicion < 1:
-        return _open(replace(status, suspicion=suspicion), is_recognised=margins.is_recognised)
+        return _open(status, is_recognised=margins.is_recognised)
     if not policy.covers:
         return _locked(SOMEONE_ELSE)
     covered = replace(status, state=State.COVERED, suspicion=1.0, reason=SOMEONE_ELSE)

@@ -1,7 +1,7 @@
 """Audio in; an observation of the last second, every 100 ms, out. It remembers nothing of who has spoken."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from ava_engine.scoring.models import Models
 from ava_engine.scoring.scorers import FUSED
 from ava_engine.scoring.verifier import Scores, Verifier
 from ava_engine.scoring.voice import Voice
-from ava_engine.values import HOP_SAMPLES, STEP_FRAMES, WINDOW_FRAMES, AudioBlock, Floats, Gap, SetAside
+from ava_engine.values import HOP_SAMPLES, STEP_FRAMES, WINDOW_FRAMES, AudioBlock, Flags, Floats, Gap, Ints, SetAside
 
 _NOTICEABLE_RANGE_DB = 15
 """A window that swells this much holds some sound, and not the room's steady noise alone."""
 _NOTICEABLE_ECHO_DB = 3
+_RUNS_A_SPOT_CHECK = 3
+"""Every 0.6 s with the bundled network and 0.9 s with a downloaded one, so that their windows still leave no gap."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Observation:
     set_aside: SetAside | None = None
     """Why there was a sound and yet no evidence."""
     acoustics: Acoustics | None = None
+    is_spot_check: bool = True
+    """One of the windows that are judged even while the owner is sure."""
+    is_passed_over: bool = False
+    """Nobody needed it, so nothing was measured."""
 
 
 class WindowScorer:
@@ -56,6 +62,7 @@ class WindowScorer:
     ) -> None:
         self._verifier = Verifier(models, voices, scorer)
         self._stride = 1 if every_window else self._verifier.stride
+        self._spot_check_stride = 1 if every_window else _RUNS_A_SPOT_CHECK * self._stride
         self._taper = models.backend.taper
         self._window_frames = window_frames
         self.restart()
@@ -72,6 +79,11 @@ class WindowScorer:
 
     def push(self, block: AudioBlock) -> tuple[Heard, list[Observation]]:
         return self._observe(self._analyser.push(block))
+
+    def push_sparingly(self, block: AudioBlock, is_sure: Callable[[], bool]) -> tuple[Heard, Iterator[Observation]]:
+        """As `push`, but passes over all but spot checks while `is_sure`. It asks again as each window is drawn."""
+        found = self._analyser.push(block)
+        return Heard(self.position, found.frames), self._observe_sparingly(found, is_sure)
 
     def finish(self) -> tuple[Heard, list[Observation]]:
         return self._observe(self._analyser.finish())
@@ -90,31 +102,47 @@ class WindowScorer:
         return last
 
     def _observe(self, found: Analysis) -> tuple[Heard, list[Observation]]:
-        heard = Heard(self.position, found.frames)
+        unscored = self._unscored(found)
+        all_scores = self._score(found, np.arange(len(unscored))) if unscored else []
+        observations = [replace(one, scores=scores) for one, scores in zip(unscored, all_scores, strict=True)]
+        return Heard(self.position, found.frames), observations
+
+    def _observe_sparingly(self, found: Analysis, is_sure: Callable[[], bool]) -> Iterator[Observation]:
+        unscored: list[Observation] = []
+        for row, is_spot_check in enumerate(_is_due(found.ends, self._spot_check_stride)):
+            if is_sure() and not is_spot_check:
+                self._scores = None
+                yield Observation(int(found.ends[row]), is_spot_check=False, is_passed_over=True)
+                continue
+            unscored = unscored or self._unscored(found)
+            yield replace(unscored[row], scores=next(self._score(found, np.array([row]))))
+
+    def _unscored(self, found: Analysis) -> list[Observation]:
+        """All that can be said of the windows without knowing anyone's voice."""
         if not len(found.ends):
-            return heard, []
-        observations = []
+            return []
         weight = weights(found).tolist()
         blank = found.blank.tolist()
-        for row, (scores, sound) in enumerate(zip(self._score(found), acoustics(found.windows), strict=True)):
-            observation = Observation(
+        is_spot_check = _is_due(found.ends, self._spot_check_stride).tolist()
+        return [
+            Observation(
                 int(found.ends[row]),
-                scores,
                 is_blank=blank[row],
                 weight=weight[row],
                 over_playback=not np.isnan(found.removed_db[row]),
                 set_aside=None if weight[row] else _why_not(found, row, sound),
                 acoustics=sound,
+                is_spot_check=is_spot_check[row],
             )
-            observations.append(observation)
-        return heard, observations
+            for row, sound in enumerate(acoustics(found.windows, is_speech=found.speech))
+        ]
 
-    def _score(self, found: Analysis) -> Iterator[Scores | None]:
-        speech = found.speech
+    def _score(self, found: Analysis, rows: Ints) -> Iterator[Scores | None]:
+        """Of consecutive rows."""
+        speech = found.speech[rows]
         starts_speech = ~np.append(self._scores is not None, speech[:-1])
-        is_due = found.ends // (STEP_FRAMES * HOP_SAMPLES) % self._stride == 0
-        is_scored = speech & (starts_speech | is_due)
-        new_scores = iter(self._verifier.score(found.windows.pick(is_scored)) if is_scored.any() else [])
+        is_scored = speech & (starts_speech | _is_due(found.ends[rows], self._stride))
+        new_scores = iter(self._verifier.score(found.windows.pick(rows[is_scored])) if is_scored.any() else [])
         for is_speech, is_new in zip(speech, is_scored, strict=True):
             # Between two runs of the scorers, the last scores stand.
             if is_new:
@@ -122,6 +150,11 @@ class WindowScorer:
             elif not is_speech:
                 self._scores = None
             yield self._scores
+
+
+def _is_due(ends: Ints, stride: int) -> Flags:
+    due: Flags = ends // (STEP_FRAMES * HOP_SAMPLES) % stride == 0
+    return due
 
 
 def _why_not(found: Analysis, row: int, sound: Acoustics) -> SetAside | None:

@@ -52,6 +52,35 @@ def test_any_split_into_blocks_gives_the_same_decisions(pipeline, rate_hz, cuts)
     np.testing.assert_allclose(llrs(split), llrs(whole), atol=1e-3)
 
 
+@pytest.mark.parametrize("block_samples", [640, 4800, 50_000])
+def test_a_sparing_pipeline_gives_the_same_statuses(models, voice, pipeline, block_samples):
+    owner, stranger = clip("ljspeech", "talk"), clip("john", "talk")
+    day = np.concatenate([seconds(owner, 0, 5), hiss(1.3), seconds(stranger, 0, 3), seconds(owner, 5, 11)])
+    items = [AudioBlock(day[at : at + block_samples], RATE_HZ) for at in range(0, len(day), block_samples)]
+    items.insert(len(items) - 1, Gap(800, "It cut out."))
+    sparing = Pipeline(models, {"Owner": voice}, PRESETS["balanced"], sparing=True)
+    spared, full = (list(one.run(items)) for one in (sparing, pipeline))
+    assert {State.OWNER, State.COVERED, State.DEAF} <= {one.status.state for one in full}
+    assert [(one.end_sample, one.status.state) for one in spared] == [
+        (one.end_sample, one.status.state) for one in full
+    ]
+    np.testing.assert_allclose(*([one.status.suspicion for one in run] for run in (spared, full)), atol=1e-3)
+
+
+def test_a_sure_owner_costs_a_third_of_the_network_runs_and_a_stranger_all(models, voice, monkeypatch):
+    embed, windows = models.network.embed, []
+    monkeypatch.setattr(models.network, "embed", lambda some: windows.append(len(some)) or embed(some))
+
+    def runs(who, *, sparing):
+        windows.clear()
+        pipeline = Pipeline(models, {"Owner": voice}, PRESETS["balanced"], sparing=sparing)
+        list(pipeline.run(blocks(seconds(clip(who, "talk"), 0, 8))))
+        return sum(windows)
+
+    assert runs("ljspeech", sparing=True) < 0.45 * runs("ljspeech", sparing=False)
+    assert runs("john", sparing=True) == runs("john", sparing=False)
+
+
 @pytest.mark.parametrize("scorer", ["fused", "neural", "hmm"])
 def test_the_owner_stays_and_a_stranger_is_warned_covered_then_locked(models, voice, scorer):
     pipeline = Pipeline(models, {"Owner": voice}, PRESETS["balanced"], scorer=scorer)

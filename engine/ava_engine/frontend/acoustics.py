@@ -6,9 +6,10 @@ import numpy as np
 
 from ava_engine.frontend.logmel import LOG_FLOOR, loudness
 from ava_engine.frontend.windows import Windows
-from ava_engine.values import Floats
+from ava_engine.values import BANDS, Flags, Floats
 
 _BANDS_A_GROUP = 5
+FLOOR_BANDS = BANDS // _BANDS_A_GROUP
 _SMOOTHED_FRAMES = 5
 _LOUDEST_SHARE = 0.25
 _DECAY_FRAMES = 3
@@ -26,9 +27,9 @@ class Acoustics:
     range_db: float
     """From the quietest 50 ms to the loudest."""
     floor_db: Floats | None
-    """[16] the quietest 50 ms in each group of bands. None if the microphone gated its silence."""
+    """[FLOOR_BANDS] the quietest 50 ms in each group of bands. None if the microphone gated its silence."""
     decay_db: float
-    """How far loud sounds fall in 30 ms, where they fall most sharply. Echo lessens it."""
+    """How far loud sounds fall in 30 ms, where they fall most sharply. Echo lessens it. 0 without speech."""
 
 
 def _decibels(power: Floats) -> Floats:
@@ -59,7 +60,7 @@ def _decay_db(above_floor_db: Floats) -> Floats:
     return decay_db
 
 
-def acoustics(windows: Windows) -> list[Acoustics]:
+def acoustics(windows: Windows, *, is_speech: Flags) -> list[Acoustics]:
     power = np.exp(windows.frames)
     index = windows.index
     levels_db = _smoothed_db(loudness(power)[index])
@@ -68,6 +69,9 @@ def acoustics(windows: Windows) -> list[Acoustics]:
     range_db = np.ptp(levels_db, axis=1).tolist()
     groups = power.reshape(len(power), -1, _BANDS_A_GROUP).mean(axis=2)[index]
     floor_db = _smoothed_db(groups).min(axis=1)
-    decay_db = _decay_db((_decibels(groups) - floor_db[:, None])[:, :, _DECAY_GROUPS]).tolist()
+    decay_db = np.zeros(len(windows))
+    if is_speech.any():
+        above_floor_db = _decibels(groups[is_speech]) - floor_db[is_speech, None]
+        decay_db[is_speech] = _decay_db(above_floor_db[:, :, _DECAY_GROUPS])
     floors_db = [floor if floor.max() > _SILENT_DB else None for floor in floor_db]
-    return list(map(Acoustics, level_db, late_level_db, range_db, floors_db, decay_db))
+    return list(map(Acoustics, level_db, late_level_db, range_db, floors_db, decay_db.tolist()))

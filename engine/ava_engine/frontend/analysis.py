@@ -1,6 +1,7 @@
 """The front end as a stream: audio in; frames and a window every 100 ms out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,15 +38,26 @@ class Analysis:
     windows: Windows
     ends: Ints
     """The sample at which each window ends."""
-    share: Floats
-    """How much of each window is speech."""
-    voice_logits: Floats
     removed_db: Floats
     """How much of each window was the device's own playback. NaN if none was to be heard."""
 
+    @cached_property
+    def _detected(self) -> tuple[Floats, Floats]:
+        """Not before it is asked for: a window that is passed over needs no detector."""
+        return detect_speech(self.windows, among=~self.residue)
+
     @property
+    def share(self) -> Floats:
+        """How much of each window is speech, other than the playback's."""
+        return self._detected[0]
+
+    @property
+    def voice_logits(self) -> Floats:
+        return self._detected[1]
+
+    @cached_property
     def speech(self) -> Flags:
-        return (self.share >= SCORED_SHARE) & ~self.residue
+        return self.share >= SCORED_SHARE
 
     @property
     def residue(self) -> Flags:
@@ -90,8 +102,7 @@ class Analyser:
         self._kept = frames[dropped:]
         self._next_start -= dropped
         self._kept_from_sample += dropped * HOP_SAMPLES
-        share, voice_logits = detect_speech(windows)
-        return Analysis(block.samples, new, windows, ends, share, voice_logits, self._echo_meter.push(block, ends))
+        return Analysis(block.samples, new, windows, ends, self._echo_meter.push(block, ends))
 
 
 def analyse(samples: Floats, *, taper: Taper = "povey", window_frames: int = WINDOW_FRAMES) -> Analysis:

@@ -37,11 +37,11 @@ def _detector() -> OnnxModel:
     return OnnxModel(asset("models", "speech.onnx"), "The bundled speech detector")
 
 
-def detect_speech(windows: Windows) -> tuple[Floats, Floats]:
+def detect_speech(windows: Windows, *, among: Flags) -> tuple[Floats, Floats]:
     """[windows] the share that is speech, exactly 0 for silence and other sounds; and the log odds of a voice."""
     share = np.zeros(len(windows), np.float32)
     voice_logits = np.full(len(windows), -np.inf, np.float32)
-    active = np.flatnonzero(anchor_is_active(windows)) if len(windows) else np.empty(0, int)
+    active = np.flatnonzero(among & anchor_is_active(windows)) if among.any() else np.empty(0, int)
     for at in range(0, len(active), _BATCH):
         rows = active[at : at + _BATCH]
         voice, amount = _detector()(windows.pick(rows).stack()).T

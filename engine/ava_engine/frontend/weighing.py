@@ -16,6 +16,8 @@ def weights(found: Analysis) -> Floats:
     """[windows] from 0 to 1."""
     weight = np.zeros(len(found.ends))
     spoken = found.speech
+    if not spoken.any():
+        return weight
     logits = found.voice_logits[spoken] + word_logits(found.windows.pick(spoken))
     weight[spoken] = np.interp(logits, _WORD_LOGITS, (0, 1))
     over_playback = np.interp(found.removed_db, (_SOME_ECHO_DB, RESIDUE_DB), (_OVER_PLAYBACK_WEIGHT, 0))

@@ -34,9 +34,9 @@ _MOST_ECHO_DB = 1.5
 
 class DistanceGate:
     def __init__(self) -> None:
-        self._level = RunningMean(_USUAL_OVER_S)
-        self._recent_level = RunningMean(_LATELY_OVER_S)
-        self._decay = RunningMean(_USUAL_OVER_S)
+        self._level = RunningMean(0.0, over_s=_USUAL_OVER_S)
+        self._recent_level = RunningMean(0.0, over_s=_LATELY_OVER_S)
+        self._decay = RunningMean(0.0, over_s=_USUAL_OVER_S)
         self._gain = GainFollower()
         self._turn_fainter_db: deque[float] = deque(maxlen=_TURN_WINDOWS)
         self._turn_echo_db: deque[float] = deque(maxlen=_TURN_WINDOWS)
@@ -73,10 +73,10 @@ class DistanceGate:
 
     def _fainter_db(self, sound: Acoustics) -> float:
         """How much fainter than the owner this talker is, with more echo counted as fainter still."""
-        self._turn_echo_db.append(self._decay.value.item() - sound.decay_db)
+        self._turn_echo_db.append(self._decay.value - sound.decay_db)
         echo_db = median(self._turn_echo_db)
         # An owner who has just leant back, or turned the microphone down, lowers the bar at once.
-        owner_db = min(self._level.value.item(), self._recent_level.value.item() + _LATELY_SLACK_DB)
+        owner_db = min(self._level.value, self._recent_level.value + _LATELY_SLACK_DB)
         level_db = sound.late_level_db if len(self._turn_echo_db) <= _OPENING_WINDOWS else sound.level_db
         has_more_echo = echo_db > _MORE_ECHO_DB
         gain_db = self._gain.change_db(has_more_echo=has_more_echo)

@@ -1,18 +1,20 @@
 """A mean over windows that forgets."""
 
-import numpy as np
+from typing import Generic, TypeVar
 
 from ava_engine.values import STEP_S, Floats
 
+_Value = TypeVar("_Value", float, Floats)
 
-class RunningMean:
+
+class RunningMean(Generic[_Value]):
     """Of everything at first, and later of about the last `over_s`."""
 
-    def __init__(self, over_s: float) -> None:
+    def __init__(self, zero: _Value, *, over_s: float) -> None:
         self.seconds = 0.0
-        self.value: Floats = np.zeros(1)
+        self.value: _Value = zero
         self._over_s = over_s
 
-    def add(self, value: Floats | float) -> None:
+    def add(self, value: _Value) -> None:
         self.seconds = min(self.seconds + STEP_S, self._over_s)
-        self.value = self.value + (value - self.value) * STEP_S / self.seconds
+        self.value = self.value + (value - self.value) * (STEP_S / self.seconds)

@@ -61,6 +61,7 @@ def threshold_for(
 @dataclass(frozen=True, slots=True)
 class _Window:
     scores: Scores
+    llr: float
     bonus: float
     over_playback: bool
 
@@ -101,10 +102,10 @@ class TodaysVoice:
 
         Over playback only the threshold follows it, and the print learns nothing.
         """
-        self._waiting.append(_Window(scores, bonus, over_playback))
+        self._waiting.append(_Window(scores, self.profile_llr(scores), bonus, over_playback))
         if len(self._waiting) <= _LATE_STEPS:
             return
-        llr = fmean([self.profile_llr(window.scores) for window in self._waiting])
+        llr = fmean([window.llr for window in self._waiting])
         is_anchored = llr > self._anchor_llr()
         oldest = self._waiting.popleft()
         if llr < _LEAST_LEARNED_LLR:
@@ -122,7 +123,7 @@ class TodaysVoice:
     def _follow(self, window: _Window) -> None:
         """Running means: of everything at first, and later of the last `_USUAL_OVER_S`."""
         self._learned_s = min(self._learned_s + STEP_S, _USUAL_OVER_S)
-        llr = self.profile_llr(window.scores)
+        llr = window.llr
         share = STEP_S / self._learned_s
         self._usual_quality += share * (window.scores.quality - self._usual_quality)
         self._usual_profile_llr += share * (llr - self._usual_profile_llr)

@@ -10,6 +10,7 @@ from ava_engine.scoring.verifier import Scores
 from ava_engine.tracking.company import Company, Guest
 from ava_engine.tracking.decision import Decision
 from ava_engine.tracking.distance import DistanceGate
+from ava_engine.tracking.pace import Pace
 from ava_engine.tracking.stranger import Stranger
 from ava_engine.tracking.todays_voice import Member, TodaysVoice
 from ava_engine.values import STEP_S, Floats, State
@@ -23,6 +24,8 @@ _LOWEST_RECOGNISED_LLR = -3.0
 _DOUBT = 0.6
 """Nothing is learned above this suspicion."""
 _LEARNING_WEIGHT = 0.5
+_SURE_NATS = 1.0
+"""A voice that beats its threshold by this much, with no suspicion left, needs only spot checks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,13 @@ class Tracker:
         self._distance = DistanceGate()
         self._stranger = Stranger()
         self._last_hidden_by = Stranger()
+        self._pace = Pace()
         self.status = Status()
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it needs no window before the next spot check."""
+        return self._pace.is_sure
 
     def doubted_speech(self) -> Floats | None:
         """[windows, dimensions] embeddings of the speech that raised the last cover or lock."""
@@ -56,6 +65,7 @@ class Tracker:
     def reset(self) -> None:
         """Clears the evidence and the guests, and keeps today's voices."""
         self._company.dismiss()
+        self._pace.follow(None)
         self._stranger = Stranger()
         self.status = Status()
 
@@ -66,27 +76,58 @@ class Tracker:
 
     def miss(self, end_sample: int, seconds: float, reason: str) -> Decision:
         """Time in which AVA could not hear."""
+        self._pace.follow(None)
         self._advance(rules.after_fault(self.status, seconds, reason), seconds)
         return Decision(end_sample, self._owner.member.name, self.status, self._owner.threshold(self._policy))
 
     def observe(self, observation: Observation) -> Decision:
-        scores = observation.scores
-        if scores is None:
-            return self._observe_silence(observation)
-        if not all(math.isfinite(voice.profile_llr(scores)) for voice in self._voices):
+        stand_in = self._pace.stand_in(observation)
+        judged = stand_in or observation
+        if judged.scores is not None and not self._are_numbers(judged.scores):
             return self.miss(observation.end_sample, STEP_S, "The scorer gave a result that is not a number.")
+        weighed, reading = self._judge(judged)
+        if stand_in is None:
+            self._pace.follow(judged if self._leaves_no_doubt(weighed, reading) else None)
+        elif not observation.is_passed_over:
+            return self._decision(observation, reading)  # Its own LLR, which must not depend on what came before.
+        return self._decision(weighed, reading)
+
+    def _are_numbers(self, scores: Scores) -> bool:
+        return all(math.isfinite(voice.profile_llr(scores)) for voice in self._voices)
+
+    def _judge(self, observation: Observation) -> tuple[Observation, _Reading | None]:
+        """Gives the observation back with the weight that it was given."""
+        if observation.scores is None:
+            self._distance.judge(observation, is_allowed=False)
+            step = rules.after_blank if observation.is_blank else rules.after_silence
+            self._advance(step(self._policy, self.status))
+            return observation, None
         self._stranger.catch_up(observation.end_sample)
-        reading = self._read(scores, over_playback=observation.over_playback)
+        reading = self._read(observation.scores, over_playback=observation.over_playback)
         if not self._policy.judges_every_voice:
             observation = self._distance.judge(observation, is_allowed=reading.margins.is_recognised)
         if observation.weight and self.status.state is not State.LOCKED:
             self._weigh(observation, reading)
         else:
             self._advance(rules.after_silence(self._policy, self.status))
+        return observation, reading
+
+    def _leaves_no_doubt(self, observation: Observation, reading: _Reading | None) -> bool:
+        if reading is None or self.status.state is not State.OWNER or self.status.suspicion:
+            return False
+        is_clear = reading.margins.is_recognised and reading.margins.allowed > _SURE_NATS
+        return is_clear and observation.weight >= _LEARNING_WEIGHT
+
+    def _decision(self, observation: Observation, reading: _Reading | None) -> Decision:
+        name = self._owner.member.name
+        scores = observation.scores
+        if scores is None or reading is None:
+            threshold = self._owner.threshold(self._policy)
+            return Decision(observation.end_sample, name, self.status, threshold, set_aside=observation.set_aside)
         member = reading.voice.member
         return Decision(
             observation.end_sample,
-            self._owner.member.name,
+            name,
             self.status,
             threshold=reading.threshold - reading.bonus,
             llr=reading.voice.profile_llr(scores),
@@ -95,14 +136,6 @@ class Tracker:
             is_guest=reading.guest is not None and reading.margins.allowed > 0,
             set_aside=observation.set_aside,
         )
-
-    def _observe_silence(self, observation: Observation) -> Decision:
-        self._distance.judge(observation, is_allowed=False)
-        step = rules.after_blank if observation.is_blank else rules.after_silence
-        self._advance(step(self._policy, self.status))
-        threshold = self._owner.threshold(self._policy)
-        name = self._owner.member.name
-        return Decision(observation.end_sample, name, self.status, threshold, set_aside=observation.set_aside)
 
     def _read(self, scores: Scores, *, over_playback: bool) -> _Reading:
         bonuses = {voice: voice.bonus(scores) for voice in self._voices}
@@ -128,7 +161,8 @@ class Tracker:
 
     def _weigh(self, observation: Observation, reading: _Reading) -> None:
         was_covered = self.status.state is State.COVERED
-        status = rules.after_speech(self._policy, self.status, reading.margins, observation.weight)
+        weight = observation.weight * (self._pace.catch_up if reading.margins.allowed < 0 else 1)
+        status = rules.after_speech(self._policy, self.status, reading.margins, weight)
         margin = reading.margins.owner if was_covered else reading.margins.allowed
         if margin < 0 and reading.scores.embedding is not None:
             self._stranger.hear(observation.end_sample, reading.scores.embedding)

@@ -79,4 +79,4 @@ def guard_pipeline(workspace: Workspace, owner: Profile, microphone: str | None 
     trusted = [profile for profile in workspace.profiles.scan()[0] if profile.trusted and profile.id != owner.id]
     models = current_models(workspace)
     voices = voices_of(workspace, models, [owner, *trusted], microphone=microphone)
-    return Pipeline(models, voices, workspace.settings.policy(), trackers=owner_and_trusted)
+    return Pipeline(models, voices, workspace.settings.policy(), trackers=owner_and_trusted, sparing=True)
