@@ -50,7 +50,7 @@ def test_the_playback_comes_whole_and_a_little_early_and_silence_holds_nothing_b
     assert not any(waiting[:20] + waiting[80:]) and max(waiting) * BLOCK <= 400
 
 
-def server(*, default, playing=(), feeds_microphone=()):
+def server(*, default, playing=(), paused=(), feeds_microphone=()):
     kinds = {"laptop": 4, "headphones": 4, "hdmi": 4, "equaliser": 0, "denoiser": 0}
     sinks = [
         SimpleNamespace(name=name, index=name, flags=flags, monitor_source=name, monitor_source_name=name)
@@ -59,7 +59,7 @@ def server(*, default, playing=(), feeds_microphone=()):
     return SimpleNamespace(
         server_info=lambda: SimpleNamespace(default_sink_name=default, default_source_name="microphone"),
         sink_list=lambda: sinks,
-        sink_input_list=lambda: [SimpleNamespace(sink=name) for name in playing],
+        sink_input_list=lambda: [SimpleNamespace(sink=name, corked=name in paused) for name in [*playing, *paused]],
         source_output_list=lambda: [SimpleNamespace(source=name, client=2**32 - 1) for name in feeds_microphone],
     )
 
@@ -67,7 +67,9 @@ def server(*, default, playing=(), feeds_microphone=()):
 @pytest.mark.parametrize(
     ("setting", "expected"),
     [
-        ({"default": "laptop"}, {"laptop"}),
+        ({"default": "laptop", "playing": ["laptop"]}, {"laptop"}),
+        ({"default": "laptop", "paused": ["laptop"]}, set()),
+        ({"default": "laptop", "playing": ["denoiser"], "feeds_microphone": ["denoiser"]}, set()),
         ({"default": "headphones", "playing": ["laptop", "denoiser"]}, {"headphones", "laptop"}),
         ({"default": "equaliser", "playing": ["equaliser", "laptop"]}, {"laptop"}),
         ({"default": "denoiser", "playing": ["denoiser", "hdmi"], "feeds_microphone": ["denoiser"]}, {"hdmi"}),

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from ava_engine.devices.pulse_events import PulseEvents
 from ava_engine.devices.sample_clock import SampleClock
 
 CANNOT_CAPTURE = "AVA cannot capture what this device plays."
@@ -22,12 +23,17 @@ _PAUSE_S = 20.0
 _WINDOWS_BUFFER_S = 0.5
 _QUEUED_BLOCKS = 200
 _LOOK_EVERY_S = 1.0
+_LINGER_S = 60.0
+"""An output is recorded for this long after its last stream, so that the next finds the echo's path still known."""
 _PA_SINK_HARDWARE = 0x4
 _PA_INVALID_INDEX = 0xFFFFFFFF
 
 
 def pulse_monitors(pulse: Any) -> set[str]:
-    """The monitor sources to record. Never one that feeds a virtual microphone: that would cancel every voice."""
+    """The monitor sources to record. Never one that feeds a virtual microphone: that would cancel every voice.
+
+    None while nothing has a stream running: recording would keep the sound card and the processor awake.
+    """
     server = pulse.server_info()
     fed_onward = {stream.source for stream in pulse.source_output_list() if stream.client == _PA_INVALID_INDEX}
     sinks = [
@@ -35,7 +41,9 @@ def pulse_monitors(pulse: Any) -> set[str]:
         for sink in pulse.sink_list()
         if sink.monitor_source not in fed_onward and sink.monitor_source_name != server.default_source_name
     ]
-    in_use = {stream.sink for stream in pulse.sink_input_list()}
+    in_use = {stream.sink for stream in pulse.sink_input_list() if not stream.corked}
+    if not any(sink.index in in_use for sink in sinks):
+        return set()
     default = [sink for sink in sinks if sink.name == server.default_sink_name]
     # A virtual sink, such as an equaliser, plays on into a real one, and the sound must not be taken twice.
     real = [sink for sink in sinks if sink.flags & _PA_SINK_HARDWARE and (sink in default or sink.index in in_use)]
@@ -49,15 +57,20 @@ def _outputs(soundcard: Any) -> Iterator[set[str]]:
         time.sleep(_LOOK_EVERY_S)
     import pulsectl
 
-    def wake(event: object) -> None:
-        raise pulsectl.PulseLoopStop
-
     with pulsectl.Pulse("AVA") as pulse:
-        pulse.event_mask_set("server", "sink", "sink_input")
-        pulse.event_callback_set(wake)
+        events = PulseEvents(pulse, "server", "sink", "sink_input")
+        monitors: set[str] = set()
+        wanted_at = time.monotonic()
         while True:
-            yield pulse_monitors(pulse)
-            pulse.event_listen(timeout=5 * _LOOK_EVERY_S)
+            if wanted := pulse_monitors(pulse):
+                monitors = wanted
+                wanted_at = time.monotonic()
+            elif time.monotonic() - wanted_at > _LINGER_S:
+                monitors = set()
+            else:
+                monitors &= {sink.monitor_source_name for sink in pulse.sink_list()}
+            yield monitors
+            events.wait(5 * _LOOK_EVERY_S)
 
 
 class _Recorders:
@@ -78,7 +91,7 @@ class _Recorders:
                 for new in outputs - self._stops.keys():
                     self._stops[new] = threading.Event()
                     threading.Thread(target=self._record, args=(new, self._stops[new]), daemon=True).start()
-                if not outputs:  # With no output, nothing can play.
+                if not outputs:  # Nothing plays, or there is no output to play on.
                     self.messages.put(("opened", None))
         self.messages.put(("error", CANNOT_CAPTURE))
 
@@ -104,8 +117,7 @@ class _Recorders:
                 silent_s = 0.0 if samples.any() else silent_s + _BLOCK_S
                 if silent_s < _PAUSE_S:
                     self.messages.put(("played", (start, samples)))
-                if is_windows:  # There `record` polls a thousand times a second.
-                    time.sleep(0.75 * _BLOCK_S)
+                time.sleep(0.75 * _BLOCK_S)  # `record` wakes for every fragment, and on Windows every millisecond.
 
 
 def _join_com() -> None:

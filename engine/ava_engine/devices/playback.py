@@ -62,8 +62,8 @@ def _with_playback(start: int, block: AudioBlock, played: Iterable[tuple[int, Fl
         first = max(at, start)
         last = min(at + len(samples), start + len(playback))
         if first < last:
-            playback[first - start : last - start] += samples[first - at : last - at]
-    return replace(block, playback=np.nan_to_num(playback))
+            playback[first - start : last - start] += np.nan_to_num(samples[first - at : last - at])
+    return replace(block, playback=playback)
 
 
 class PlaybackCapture:

@@ -9,10 +9,12 @@ from itertools import repeat
 from typing import Any
 
 from ava_engine.devices.endpoints import Endpoint, endpoint_of, system_endpoints
+from ava_engine.devices.pulse_events import PulseEvents
 
 Status = tuple[str, bool]
 """A name, or nothing if the OS adds none to PortAudio's; and whether it is muted."""
 
+_AT_ONCE_S = 1e-6
 _LOWEST_VOLUME = 0.055
 """A slider at 5% or less counts as a mute: on PulseAudio's cubic scale that is −78 dB, which leaves no speech."""
 
@@ -45,8 +47,12 @@ def _statuses(device_name: str, is_default: bool) -> Iterator[Status]:
         import pulsectl
 
         with pulsectl.Pulse("AVA") as pulse:
+            events = PulseEvents(pulse, "source", "source_output")
             while True:
-                yield pulse_status(pulse)
+                status = pulse_status(pulse)
+                yield status
+                while not events.wait(_AT_ONCE_S):
+                    yield status
 
 
 def watch_input(device_name: str, *, is_default: bool) -> Iterator[Status]:

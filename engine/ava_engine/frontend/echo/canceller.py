@@ -32,14 +32,23 @@ class BlockCanceller:
         self._lost_s = 0.0
         self._settling_for_s = 0.0
 
+    @property
+    def is_idle(self) -> bool:
+        """Nothing has played for so long that no echo is left."""
+        return self._silent_s > _IDLE_AFTER_S
+
+    def wait(self, blocks: int) -> None:
+        """Blocks in which nothing plays, while it is idle."""
+        if self._subtractor.path:
+            self._subtractor.path.wait(blocks)
+
     def cancel(self, heard: Floats, played: Floats) -> tuple[Floats, int]:
         """The block without the playback, and its mark: see `AudioBlock.echo`."""
         self._silent_s = 0.0 if power(played) > _SILENT_POWER else self._silent_s + BLOCK_S
-        path = self._subtractor.path
-        if self._silent_s > _IDLE_AFTER_S:
-            if path:
-                path.wait()
+        if self.is_idle:
+            self.wait(1)
             return heard, 0
+        path = self._subtractor.path
         delay_s = path.delay_samples / RATE_HZ if path else 0.0
         is_playing = self._silent_s < delay_s + _RINGS_FOR_S
         rest = self._subtractor.subtract(heard, played, is_playing=is_playing)

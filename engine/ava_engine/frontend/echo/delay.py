@@ -19,6 +19,10 @@ class DelayFinder:
         self._bins = _FFT_SAMPLES * _TOP_HZ // RATE_HZ
         self._cross = np.zeros(self._bins, np.complex128)
 
+    def wait(self) -> None:
+        """A span in which the delay is not in doubt."""
+        self._cross *= _KEPT
+
     def update(self, heard: Floats, played: Floats) -> int | None:
         """The delay in samples, or None if no echo stands out. Both signals end now; call it once a span."""
         played_spectrum = np.fft.rfft(played[-SPAN_SAMPLES - LONGEST_DELAY_SAMPLES :], _FFT_SAMPLES)

@@ -4,6 +4,9 @@ import numpy as np
 
 from ava_engine.values import AudioBlock, Floats, Ints
 
+_POWER_GAINS = 10 ** ((np.maximum(np.arange(256), 1) - 1) / 10)
+"""For each mark, how much louder the microphone was than what is left."""
+
 
 class EchoMeter:
     def __init__(self, window_samples: int, start_sample: int) -> None:
@@ -19,12 +22,13 @@ class EchoMeter:
             [self._marks, np.zeros(len(block.samples), np.uint8) if block.echo is None else block.echo]
         )
         removed_db = np.full(len(ends), np.nan)
-        for row, end in enumerate(ends - self._first_sample if marks.any() else []):
-            window = slice(end - self._window_samples, end)
-            if marks[window].any():
-                kept = np.square(samples[window], dtype=np.float64) + 1e-14
-                heard = kept * 10 ** ((np.maximum(marks[window], 1) - 1) / 10)
-                removed_db[row] = 10 * np.log10(heard.sum() / kept.sum())
+        if len(ends) and marks.any():
+            kept = np.square(samples, dtype=np.float64) + 1e-14
+            heard = kept * _POWER_GAINS[marks]
+            for row, end in enumerate(ends - self._first_sample):
+                window = slice(end - self._window_samples, end)
+                if marks[window].any():
+                    removed_db[row] = 10 * np.log10(heard[window].sum() / kept[window].sum())
         self._samples = samples[-self._window_samples :]
         self._marks = marks[-self._window_samples :]
         self._first_sample += len(samples) - len(self._samples)

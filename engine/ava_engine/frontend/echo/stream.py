@@ -46,11 +46,14 @@ class EchoCanceller:
         heard = np.concatenate([self._heard, new_heard])
         played = np.concatenate([self._played, new_played])
         length = min(len(heard), len(played)) // BLOCK_SAMPLES * BLOCK_SAMPLES
+        self._heard = heard[length:]
+        self._played = played[length:]
+        if self._canceller.is_idle and not played.any():
+            self._canceller.wait(length // BLOCK_SAMPLES)
+            return AudioBlock(heard[:length], RATE_HZ)
         kept = np.empty(length, np.float32)
         echo = np.empty(length, np.uint8)
         for start in range(0, length, BLOCK_SAMPLES):
             block = slice(start, start + BLOCK_SAMPLES)
             kept[block], echo[block] = self._canceller.cancel(heard[block], played[block])
-        self._heard = heard[length:]
-        self._played = played[length:]
         return AudioBlock(kept, RATE_HZ, echo=echo if echo.any() else None)

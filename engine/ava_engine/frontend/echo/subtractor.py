@@ -76,12 +76,15 @@ class Subtractor:
         return power(self._heard[-RATE_HZ:]) / power(self.played[-RATE_HZ:])
 
     def _search(self) -> None:
+        if self.path is not None and self.kept_share < _HELPS_BELOW:
+            self._unfound_samples = 0
+            self._finder.wait()
+            return
         delay = self._finder.update(self._heard, self.played)
-        is_helping = self.path is not None and self.kept_share < _HELPS_BELOW
-        self._unfound_samples = 0 if delay is not None or is_helping else self._unfound_samples + SPAN_SAMPLES
+        self._unfound_samples = 0 if delay is not None else self._unfound_samples + SPAN_SAMPLES
         if self.is_inaudible:
             self.path = None
-        if delay is None or is_helping:
+        if delay is None:
             return
         earliest, latest = _SAME_PATH_SAMPLES
         if self.path is None or not earliest <= delay - self.path.delay_samples <= latest:
