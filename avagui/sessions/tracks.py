@@ -37,7 +37,8 @@ class Tracks(Plots):
         self._is_reading = False
         self._is_stale = False
         wave = self.add_plot(0, (-1, 1), {0: tr("Wave")}, stretch=2)
-        spectrum, self._image = self.add_spectrogram(1, stretch=4)
+        spectrum = self.add_frequency_plot(1, stretch=4)
+        self._image = self.add_image(spectrum, is_spectrogram=True)
         self._lane = self.add_plot(2, (0, 1), {0.5: tr("Who")}, height=44)
         states = self.add_plot(3, (0, 1), {0.5: tr("State")}, height=16)
         self._scores = self.add_llr_plot(4, stretch=4)

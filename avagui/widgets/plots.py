@@ -87,6 +87,8 @@ class Plots(QWidget):
         self.setAccessibleName(name)
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        # It fills its own background, so the cards behind it need not be drawn for every frame.
+        self.canvas.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.canvas.ci.setContentsMargins(0, 6, 16, 0)
         self.rows = column(self.canvas, grow=self.canvas, spacing=4)
         self.setLayout(self.rows)
@@ -119,18 +121,16 @@ class Plots(QWidget):
         self._plots.append(plot)
         return plot
 
-    def add_image(self, plot: Any, *, is_spectrogram: bool = False, moves: bool = False) -> Any:
-        """Smoothing doubles the cost of a frame, so a spectrogram that `moves` must bring a fine picture instead."""
-        image = (_SmoothImage if is_spectrogram and not moves else pg.ImageItem)(axisOrder="row-major")
+    def add_image(self, plot: Any, *, is_spectrogram: bool = False) -> Any:
+        image = (_SmoothImage if is_spectrogram else pg.ImageItem)(axisOrder="row-major")
         plot.addItem(image)
         if is_spectrogram:
             self._spectrograms.append(image)
         return image
 
-    def add_spectrogram(self, row: int, stretch: int, *, moves: bool = False) -> tuple[Any, Any]:
+    def add_frequency_plot(self, row: int, stretch: int) -> Any:
         ticks = {float(np.searchsorted(CENTRES_HZ, 1000 * khz)): f"{khz} kHz" for khz in (0.3, 1, 2, 4)}
-        plot = self.add_plot(row, (0, BANDS), ticks, stretch=stretch)
-        return plot, self.add_image(plot, is_spectrogram=True, moves=moves)
+        return self.add_plot(row, (0, BANDS), ticks, stretch=stretch)
 
     def add_llr_plot(self, row: int, stretch: int) -> Any:
         plot = self.add_plot(row, (-LLR_RANGE, LLR_RANGE), {}, stretch=stretch)

@@ -6,15 +6,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from ava_engine.pipeline import Decision, Heard
-from ava_engine.values import BANDS, FRAMES_PER_S, HOP_SAMPLES, RATE_HZ, STEP_S, Flags, Floats, Ints, SetAside
+from ava_engine.values import BANDS, FRAMES_PER_S, HOP_SAMPLES, RATE_HZ, STEP_S, Flags, Floats, SetAside
 from avagui import theme
 from avagui.widgets.legend import Legend, Placeholder, set_aside_colours
-from avagui.widgets.plots import AXIS_WIDTH, FINE_ROWS, LLR_RANGE, Plots, as_fine_picture, pen
+from avagui.widgets.picture import Picture
+from avagui.widgets.plots import AXIS_WIDTH, FINE_ROWS, LLR_RANGE, Plots, as_fine_picture, pen, spectrogram_shades
 from avagui.words import tr
 
 SPAN_S = 10
@@ -25,12 +27,15 @@ _HEIGHTS = np.linspace(-LLR_RANGE, LLR_RANGE, 200)[:, None]
 _FURTHEST_AHEAD_S = 0.1
 _CATCH_UP_S = 0.001
 _PARTS = ("neural", "hmm")
+_KEPT_BLOCKS = 300
+"""While it is hidden, the sound waits to be drawn. Blocks are 40 ms or longer."""
+_STRIP_ROWS = 4
 _SPEECH = 1
 _SET_ASIDE = {why: _SPEECH + 1 + place for place, why in enumerate(SetAside)}
 """Places in the strip's palette."""
 
 
-def _palette(*colours: str) -> Ints:
+def _palette(*colours: str) -> NDArray[np.uint8]:
     table = np.zeros((256, 3), np.uint8)
     table[: len(colours)] = [QColor(colour).toTuple()[:3] for colour in colours]  # type: ignore[index]
     return table
@@ -41,7 +46,7 @@ class Timeline(Plots):
 
     def __init__(self) -> None:
         super().__init__(tr("Spectrogram, speech activity and score over the last ten seconds"))
-        spectrum, self._image = self.add_spectrogram(0, stretch=5, moves=True)
+        spectrum = self.add_frequency_plot(0, stretch=5)
         strip = self.add_plot(1, (0, 1), {0.5: tr("Speech")}, height=22)
         scores = self.add_llr_plot(2, stretch=5)
         scores.getAxis("bottom").setTicks([[(-at, f"−{at} s" if at else tr("now")) for at in range(0, SPAN_S, 2)]])
@@ -50,7 +55,12 @@ class Timeline(Plots):
             plot.setXRange(-SPAN_S, 0, padding=0)
             for side in ("left", "bottom"):  # Or their text would be drawn again in every frame.
                 plot.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self._strip = self.add_image(strip)
+        # Smoothing would double the cost of a frame, so the spectrogram has fine rows instead.
+        self._sound = Picture(QRectF(-SPAN_S, 0, SPAN_S, BANDS), rows=FINE_ROWS, columns=_COLUMNS)
+        self._strip = Picture(QRectF(-SPAN_S, 0, SPAN_S, 1), rows=_STRIP_ROWS, columns=_STEPS)
+        self._bars = Picture(QRectF(-SPAN_S, -LLR_RANGE, SPAN_S, 2 * LLR_RANGE), rows=len(_HEIGHTS), columns=_STEPS)
+        for plot, picture in ((spectrum, self._sound), (strip, self._strip), (scores, self._bars)):
+            plot.addItem(picture, ignoreBounds=True)
         self._curves = {name: pg.PlotCurveItem(connect="finite") for name in _PARTS}
         for item in self._curves.values():
             scores.addItem(item)
@@ -58,23 +68,22 @@ class Timeline(Plots):
         self._parts_legend.setParentItem(scores.getViewBox())
         for name, text in zip(_PARTS, (tr("network"), tr("HMM")), strict=True):
             self._parts_legend.addItem(self._curves[name], text)
-        self._bars = self.add_image(scores)
         self._bars.setZValue(-1)
         legend = Legend()
         legend.setIndent(AXIS_WIDTH)
         self.rows.addWidget(legend)
         self._placeholder = Placeholder(self)
         self._decisions: deque[Decision] = deque(maxlen=_STEPS + 1)
+        self._undrawn: deque[Heard] = deque(maxlen=_KEPT_BLOCKS)
         self.show_parts(False)
         self.clear()
-        self._image.setRect(QRectF(-SPAN_S, 0, SPAN_S, BANDS))
-        self._strip.setRect(QRectF(-SPAN_S, 0, SPAN_S, 1))
-        self._bars.setRect(QRectF(-SPAN_S, -LLR_RANGE, SPAN_S, 2 * LLR_RANGE))
         self.recolour()
 
     def clear(self) -> None:
-        self._picture = np.zeros((FINE_ROWS, _COLUMNS), np.uint8)
+        self._sound.clear()
+        self._undrawn.clear()
         self._now = 0
+        self._scrolled_to = 0
         self._decisions.clear()
         self._ahead_s = 0.0
         self._followed_at = time.monotonic()
@@ -89,21 +98,22 @@ class Timeline(Plots):
         super().recolour()
         colours = theme.current.colours
         set_aside = set_aside_colours()
-        self._strip.setLookupTable(_palette(colours.window, colours.accent, *(set_aside[why] for why in SetAside)))
+        self._sound.set_palette(spectrogram_shades())
+        self._strip.set_palette(_palette(colours.window, colours.accent, *(set_aside[why] for why in SetAside)))
         self._parts_legend.setLabelTextColor(colours.muted)
         for (_, text), colour in zip(self._parts_legend.items, (colours.accent, colours.warning), strict=True):
             text.setText(text.text, color=colour)
         self._curves["neural"].setPen(pen(colours.accent))
         self._curves["hmm"].setPen(pen(colours.warning, dashed=True))
-        self._bars.setLookupTable(_palette(colours.card, colours.good, colours.bad, colours.line))
+        self._bars.set_palette(_palette(colours.card, colours.good, colours.bad, colours.line))
 
     def follow(self, events: Sequence[object]) -> None:
         before = self._now
         for event in events:
             if isinstance(event, Heard | Decision):
-                self._scroll_to(event.end_sample)
+                self._now = max(self._now, event.end_sample)
             if isinstance(event, Heard):
-                self._picture[:, -len(event.frames) :] = as_fine_picture(event.frames[-_COLUMNS:])
+                self._undrawn.append(event)
         decisions = [event for event in events if isinstance(event, Decision)]
         self._decisions.extend(decisions)
         if self._now:
@@ -114,7 +124,7 @@ class Timeline(Plots):
         self._ahead_s = min(max(ahead_s - _CATCH_UP_S, 0.0), _FURTHEST_AHEAD_S)
         self._followed_at = now
         if self.isVisible():
-            self._redraw(with_sound=bool(events), with_decisions=bool(decisions))
+            self._redraw(with_decisions=bool(decisions))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
@@ -123,16 +133,18 @@ class Timeline(Plots):
         self._placeholder.setGeometry(self.rect())
 
     def _scroll_to(self, end_sample: int) -> None:
-        shift = end_sample // HOP_SAMPLES - self._now // HOP_SAMPLES
+        shift = end_sample // HOP_SAMPLES - self._scrolled_to // HOP_SAMPLES
         if shift > 0:
-            self._picture[:, :-shift] = self._picture[:, shift:]
-            self._picture[:, -shift:] = 0
-            self._now = end_sample
+            self._sound.scroll_by(shift)
+            self._scrolled_to = end_sample
 
-    def _redraw(self, *, with_sound: bool = True, with_decisions: bool = True) -> None:
-        if with_sound:
-            self._image.setImage(self._picture, autoLevels=False)
-        self._image.setX(-self._ahead_s)
+    def _redraw(self, *, with_decisions: bool = True) -> None:
+        while self._undrawn:
+            heard = self._undrawn.popleft()
+            self._scroll_to(heard.end_sample)
+            self._sound.draw(as_fine_picture(heard.frames[-_COLUMNS:]))
+        self._scroll_to(self._now)
+        self._sound.setX(-self._ahead_s)
         latest = self._decisions[-1].end_sample if self._decisions else self._now
         if with_decisions:
             self._redraw_decisions(latest)
@@ -156,7 +168,7 @@ class Timeline(Plots):
         self.show_threshold(_TIMES_S, threshold)
         # What was set aside is drawn thinner, so that it does not differ from speech by colour alone.
         edge = kinds * (kinds == _SPEECH)
-        self._strip.setImage(np.stack([edge, kinds, kinds, edge]), autoLevels=False)
+        self._strip.draw(np.stack([edge, kinds, kinds, edge]))
         self._redraw_bars(values[0], threshold, is_set_aside=kinds > _SPEECH)
         for name, trace in zip(_PARTS, values[1:], strict=True):
             if self._curves[name].isVisible():
@@ -166,4 +178,4 @@ class Timeline(Plots):
         """Bars from the threshold, drawn as a picture: that costs far less than a filled curve."""
         is_bar = (np.minimum(llr, threshold) <= _HEIGHTS) & (np.maximum(llr, threshold) > _HEIGHTS)
         colour = np.select([is_set_aside, llr < threshold], [3, 2], default=1).astype(np.uint8)
-        self._bars.setImage(is_bar * colour, autoLevels=False)
+        self._bars.draw(is_bar * colour)
