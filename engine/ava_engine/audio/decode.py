@@ -1,13 +1,8 @@
-"""Reads audio files through FFmpeg (PyAV), a block at a time."""
+"""Reads audio files, a block at a time. FFmpeg is loaded with the first: an app that only listens never needs it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import av
-
-from ava_engine.audio.framing import ends_early
-from ava_engine.audio.playing import Player, cut_off
 from ava_engine.audio.resample import resampled
 from ava_engine.errors import BadInput
 from ava_engine.values import AudioBlock, Floats
@@ -17,61 +12,20 @@ SUFFIXES = frozenset(
     ".mkv .mka .wma .wmv .asf .amr .awb .3gp .3gpp .3g2 .au .sph .avi".split()
 )
 """The usual ones. What a file is called does not matter to reading it."""
-_SHORTFALL_S = 0.25
-# FFmpeg also reads playlists, which would make it open other files and addresses.
-_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,caf,matroska,asf,amr,au,nistsphere,avi,mpegts"}
-
-
-def _default_track(container: av.container.InputContainer, path: Path) -> av.AudioStream:
-    tracks = [stream for stream in container.streams.audio if stream.codec_context is not None]
-    if not tracks:
-        raise BadInput(f"{path} holds no audio that AVA can decode.")
-    return next((track for track in tracks if track.disposition & av.stream.Disposition.default), tracks[0])
-
-
-@contextmanager
-def _opened(path: Path, *, must_be_whole: bool = True) -> Iterator[tuple[av.container.InputContainer, av.AudioStream]]:
-    try:
-        with path.open("rb") as file:
-            magic = file.read(4)
-            if not magic:
-                raise BadInput(f"{path} is empty.")
-            if must_be_whole and ends_early(file):
-                raise cut_off(path)
-            file.seek(0)
-            with av.open(file, "r", options=_OPTIONS) as container:
-                track = _default_track(container, path)
-                if magic == b"RIFX" and track.codec_context.name.endswith("le"):
-                    raise BadInput(f"{path} is a big-endian WAV of a kind that FFmpeg misreads.")
-                yield container, track
-    except (av.FFmpegError, ValueError) as error:
-        raise BadInput(f"{path} is not an audio file, or it is damaged or cut off.") from error
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def _stated_s(container: av.container.InputContainer, track: av.AudioStream) -> float:
-    if track.duration and track.time_base:
-        return float(track.duration * track.time_base)
-    return (container.duration or 0) / av.time_base
 
 
 def duration_s(path: Path) -> float:
     """From the header, so only an estimate for some formats; 0 where there is none."""
-    with _opened(path) as (container, track):
-        return _stated_s(container, track)
+    from ava_engine.audio import container
+
+    return container.duration_s(path)
 
 
 def read_blocks(path: Path) -> Iterator[AudioBlock]:
     """The default track in mono, at the file's own rate, with silence for the gaps in its timestamps."""
-    with _opened(path) as (container, track):
-        player = Player(path, container, track)
-        yield from player.blocks()
-        # FLAC states its length in samples, and no size.
-        if container.format.name == "flac" and player.seconds < _stated_s(container, track) - _SHORTFALL_S:
-            raise cut_off(path)
-        if not player.seconds:
-            raise BadInput(f"{path} holds no samples.")
+    from ava_engine.audio import container
+
+    return container.read_blocks(path)
 
 
 def read_audio(path: Path, *, longest_s: float) -> Floats:
@@ -89,13 +43,9 @@ def read_audio(path: Path, *, longest_s: float) -> Floats:
 
 
 def _is_audio(path: Path) -> bool:
-    if path.suffix.lower() in SUFFIXES:
-        return True
-    try:
-        with _opened(path, must_be_whole=False) as (_, track):
-            return track.codec_context.sample_rate > 0
-    except BadInput:
-        return False
+    from ava_engine.audio import container
+
+    return path.suffix.lower() in SUFFIXES or container.holds_audio(path)
 
 
 def audio_files(folder: Path) -> list[Path]:
