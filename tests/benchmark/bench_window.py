@@ -51,10 +51,11 @@ class Bench(QObject):
             self.paints.append(time.perf_counter())
         return False
 
-    def hear(self, samples, seconds):
-        """(% of a core, frames a second) while this is played into the microphone, over and over."""
+    def hear(self, samples, seconds, *, outputs=("room",)):
+        """(% of a core, frames a second) while this is played over and over. The room is the microphone's."""
         path = wav(Path(os.environ["DESK_DIR"], "bench.wav"), samples)
-        with subprocess.Popen(["sh", "-c", 'while paplay "$0"; do :; done', path], start_new_session=True) as player:
+        players = "".join(f'paplay --latency-msec=100 --device={output} "$0" & ' for output in outputs)
+        with subprocess.Popen(["sh", "-c", f"while :; do {players}wait; done", path], start_new_session=True) as player:
             pause(2)
             before, self.paints[:] = cpu_s(), []
             pause(seconds)

@@ -16,10 +16,11 @@ from ava_engine.values import RATE_HZ
 from samples import PASSWORD, clip, wav
 
 
-def ava(*words):
+def ava(*words, cores=None):
     """(seconds, peak MB), on Linux."""
     started, peak_kb = time.perf_counter(), 0
-    process = subprocess.Popen(["ava", *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))] if cores else []
+    process = subprocess.Popen([*pinned, "ava", *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     while process.poll() is None:
         with Path(f"/proc/{process.pid}/status").open() as status:
             peak_kb = max([peak_kb, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
@@ -62,6 +63,18 @@ def run(scratch):
         store.erase(profile.id)
 
 
+def two_cores(scratch):
+    """Eight recordings of three minutes."""
+    wav(scratch / "many/enroll/Owner/a.wav", speech(30))
+    talk = np.concatenate([speech(165, "later"), clip("cori", "talk")[: 15 * RATE_HZ]])
+    files = [wav(scratch / f"many/test/{number}.wav", np.roll(talk, number)) for number in range(8)]
+    for file in files:
+        Path(file).with_suffix(".txt").write_text("0\t165\tOwner\n165\t180\tGuest\n")
+    for words in (("score", *files, "--all"), ("evaluate", scratch / "many")):
+        one, two = (ava(*words, cores=cores)[0] for cores in (1, 2))
+        report(f"ava {words[0]}, 8 files: one core; two", f"{one:.1f} s; {two:.1f} s; {one / two:.2f} times as fast")
+
+
 def long_files(scratch, hours):
     """Evaluation of the longer one, and scoring of both."""
     wav(scratch / "set/enroll/Owner/a.wav", speech(120))
@@ -81,17 +94,3 @@ def long_files(scratch, hours):
         "".join(f"{at}\t{at + 45}\tOwner\n{at + 45}\t{at + 60}\tGuest\n" for at in range(0, 60 * minutes, 60))
     )
     line(f"ava evaluate, {minutes} minutes", "evaluate", scratch / "set")
-
-
-def start_up():
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        with subprocess.Popen(["avagui"], stderr=subprocess.DEVNULL) as app:
-            while subprocess.run(
-                ["xdotool", "search", "--onlyvisible", "--name", "^AVA"], capture_output=True
-            ).returncode:
-                time.sleep(0.03)
-            times.append(time.perf_counter() - started)
-            app.kill()
-    report("avagui, to its window", f"{min(times):.2f} s")

@@ -10,7 +10,7 @@ from hmmlearn.hmm import GMMHMM
 from material import report, speech
 
 from ava_engine.embedding.network import SpeakerNetwork
-from ava_engine.enrollment.train import room_of, train_voice, windows_of
+from ava_engine.enrollment.train import check_in, room_of, train_voice, windows_of
 from ava_engine.frontend.cepstra import Tokens, mfcc
 from ava_engine.frontend.logmel import log_mel
 from ava_engine.hmm.estimate import kmeans_start
@@ -23,6 +23,7 @@ from ava_engine.scoring.background import METHODS
 from ava_engine.scoring.models import bundled_models
 from ava_engine.scoring.scorers import HMM
 from ava_engine.values import RATE_HZ, AudioBlock, no_progress
+from samples import clip
 
 
 def timed(work, clock=time.process_time, repeats=3):
@@ -35,11 +36,25 @@ def timed(work, clock=time.process_time, repeats=3):
 
 
 def live_ms_a_window(models):
-    """In blocks of 40 ms at 16 kHz, as from a microphone."""
-    pipeline = Pipeline(models, {"": train_voice(models, [speech(120)])}, PRESETS["balanced"])
-    blocks = [AudioBlock(piece, RATE_HZ) for piece in speech(30, "same-day").reshape(-1, 640)]
-    scored = sum(decision.llr is not None for decision in pipeline.run(blocks))
-    return 1000 * timed(lambda: list(pipeline.run(blocks))) / scored
+    """(the owner on another day, a stranger), in blocks of 40 ms at 16 kHz, as from a microphone."""
+    voice = check_in(models, train_voice(models, [speech(120)]), speech(6, "later"), "Owner")
+    pipeline = Pipeline(models, {"": voice}, PRESETS["balanced"], sparing=True)
+
+    def cost_ms(samples):
+        blocks = [AudioBlock(piece, RATE_HZ) for piece in samples.reshape(-1, 640)]
+        scored = sum(decision.llr is not None for decision in pipeline.run(blocks))
+        return 1000 * timed(lambda: list(pipeline.run(blocks))) / scored
+
+    return cost_ms(speech(67, "later")[7 * RATE_HZ :]), cost_ms(clip("cori", "talk")[: 10 * RATE_HZ])
+
+
+def report_pipeline(name, models, stock_ms):
+    costs_ms = live_ms_a_window(models)
+    ratios = "; ".join(f"{one / stock_ms:.2f}" for one in costs_ms) + " of stock CAM++" if stock_ms else ""
+    report(
+        f"Live pipeline, {name}, 100 ms of speech: owner; stranger", "{:.2f}; {:.2f} ms  {}".format(*costs_ms, ratios)
+    )
+    return costs_ms[0]
 
 
 def stock_campplus_ms(file):
@@ -71,17 +86,12 @@ def run(campplus):
         f"{timed(lambda: HMM.enroll(models, windows, room_of(windows), no_progress), time.perf_counter):.2f} s",
     )
     against_hmmlearn()
-    report("Whole live pipeline, bundled, for each scored window", f"{(ours := live_ms_a_window(models)):.2f} ms")
+    stock_ms = stock_campplus_ms(campplus) if campplus else None
+    ours = report_pipeline("bundled", models, stock_ms)
     if campplus:
-        report(
-            "Stock CAM++ alone, for each window",
-            f"{(stock := stock_campplus_ms(campplus)):.2f} ms; bundled is {ours / stock:.2f} of it",
-        )
+        report("Stock CAM++ alone, for each window", f"{stock_ms:.2f} ms")
         backend = fit_backend(SpeakerNetwork(campplus, "CAM++"), "CAM++")
-        tuned = live_ms_a_window(replace(models, network_file=campplus, backend=backend))
-        report(
-            "Whole live pipeline with CAM++, for each scored window", f"{tuned:.2f} ms; {tuned / stock:.2f} of stock"
-        )
+        report_pipeline("with CAM++", replace(models, network_file=campplus, backend=backend), stock_ms)
     if importlib.util.find_spec("resemblyzer"):
         import torch
         from resemblyzer import VoiceEncoder, wav_to_mel_spectrogram

@@ -5,7 +5,6 @@ import threading
 import time
 
 import numpy as np
-from bench_window import memory_mb
 from material import report, speech
 from PySide6.QtCore import QTimer
 
@@ -21,16 +20,18 @@ from ava_engine.store.tape import ROW
 from avagui.bridge import Job
 from avagui.sessions.review import Review
 from driver import pause, until, visible
-from samples import hiss
+from samples import clip, hiss
 
 
 def processor(bench):
     talk = speech(30, "same-day")
     report("Live view, 1280 × 800, scoring", "{:.1f}% of a core at {:.1f} fps".format(*bench.hear(talk, 20)))
-    report("Memory while live, with the audio process", f"{memory_mb():.0f} MB")
     bench.window.hide()
     speaking, silent = (bench.hear(sound, 15)[0] for sound in (talk, hiss(30)))
-    report("Out of sight: during speech; in silence", f"{speaking:.1f}%; {silent:.1f}% of a core")
+    video = bench.hear(clip("cori", "enroll"), 15, outputs=("speakers", "room"))[0]
+    report(
+        "Out of sight: during speech; in silence; a video", f"{speaking:.1f}%; {silent:.1f}%; {video:.1f}% of a core"
+    )
     bench.window.show()
     pause(1)
 
