@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ava_engine.arrays import pack, unpack
-from ava_engine.embedding.network import SpeakerNetwork
+from ava_engine.embedding.ensemble import Ensemble
 from ava_engine.enrollment.train import adapted_to, room_of
 from ava_engine.frontend.analysis import analyse, speech_windows
 from ava_engine.frontend.windows import Windows
@@ -99,7 +99,7 @@ def both_scorers(models: Models, trials: Trials) -> Floats:
 
 
 def build(speech: Path, work: Path, out: Path) -> None:
-    (out / "backend.npz").write_bytes(pack(fit_backend(SpeakerNetwork(out / "speaker.onnx", "bundled"), "bundled")))
+    (out / "backend.npz").write_bytes(pack(fit_backend(Ensemble(out / "speaker.onnx", "bundled"), "bundled")))
     models = bundled_models()
     trials = [run_trials(models, speech, setting, work / f"pairs-{setting}.npz") for setting in SETTINGS]
     for setting, one in zip(SETTINGS, trials, strict=True):

@@ -9,7 +9,7 @@ import onnxruntime
 from hmmlearn.hmm import GMMHMM
 from material import report, speech
 
-from ava_engine.embedding.network import SpeakerNetwork
+from ava_engine.embedding.ensemble import Ensemble
 from ava_engine.enrollment.train import check_in, room_of, train_voice, windows_of
 from ava_engine.frontend.cepstra import Tokens, mfcc
 from ava_engine.frontend.logmel import log_mel
@@ -90,7 +90,7 @@ def run(campplus):
     ours = report_pipeline("bundled", models, stock_ms)
     if campplus:
         report("Stock CAM++ alone, for each window", f"{stock_ms:.2f} ms")
-        backend = fit_backend(SpeakerNetwork(campplus, "CAM++"), "CAM++")
+        backend = fit_backend(Ensemble(campplus, "CAM++"), "CAM++")
         report_pipeline("with CAM++", replace(models, network_file=campplus, backend=backend), stock_ms)
     if importlib.util.find_spec("resemblyzer"):
         import torch

@@ -21,19 +21,20 @@ def unit(vectors: Floats) -> Floats:
 
 class SpeakerNetwork:
     def __init__(self, source: Path | bytes, name: str) -> None:
+        self._name = name
         self._model = OnnxModel(source, name)
         if len(self._model.inputs) != 1 or self._model.metadata.get("sample_rate", "16000") != "16000":
             raise BadInput(f"{name} is not a 16 kHz 3D-Speaker or WeSpeaker model.")
-        self._is_ours = self._model.metadata.get("framework") == "ava"
+        self.is_ours = self._model.metadata.get("framework") == "ava"
         is_wespeaker = self._model.inputs == ["feats"]
-        self.stride = 2 if self._is_ours else 3
+        self.stride = 2 if self.is_ours else 3
         """Windows between runs. Neighbours say nearly the same, and a published network costs several of ours."""
         self.taper: Taper = "hamming" if is_wespeaker else "povey"
         # 3D-Speaker computes its features from samples in ±1, where quiet bands reach Kaldi's floor.
         self._floor = LOG_FLOOR if is_wespeaker else LOG_FLOOR + 2 * float(np.log(FULL_SCALE))
 
     def _features(self, batch: Floats) -> Floats:
-        if self._is_ours:
+        if self.is_ours:
             return batch
         # At one level the floor falls in the same place, so quiet and loud audio score alike.
         batch = batch - np.log(np.exp(batch).mean(axis=(1, 2), keepdims=True)) + _SPEECH_LEVEL
@@ -43,7 +44,7 @@ class SpeakerNetwork:
 
     def _embed_few(self, windows: Windows) -> Floats:
         batch = self._features(windows.stack())
-        if not self._is_ours:
+        if not self.is_ours:
             return self._model(batch)
         # An int8 network scales by the largest value in its batch, so a window must run alone.
         return np.concatenate([self._model(window[None]) for window in batch])
@@ -51,4 +52,7 @@ class SpeakerNetwork:
     def embed(self, windows: Windows) -> Floats:
         """[windows, dimensions], of unit length."""
         tasks = [windows.pick(slice(at, at + _WINDOWS_A_TASK)) for at in range(0, len(windows), _WINDOWS_A_TASK)]
-        return unit(np.concatenate(on_all_cores(self._embed_few, tasks)))
+        embeddings = np.concatenate(on_all_cores(self._embed_few, tasks))
+        if embeddings.ndim != 2:
+            raise BadInput(f"{self._name} does not give one embedding for a window.")
+        return unit(embeddings)

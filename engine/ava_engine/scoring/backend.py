@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ava_engine.embedding.network import SpeakerNetwork
+from ava_engine.embedding.ensemble import Ensemble, partner_scale
 from ava_engine.errors import BadInput
 from ava_engine.frontend.logmel import EMPHASIS, Taper, loudness
 from ava_engine.frontend.windows import Windows
@@ -16,6 +16,7 @@ from ava_engine.scoring.space import Space
 from ava_engine.values import BANDS, WINDOW_FRAMES, Floats, Progress, no_progress, part_of
 
 _SHRINKAGES = (100.0, 10.0, 3.0, 1.0)
+_PARTNER_SHARES = (0.15, 0.3, 0.45)
 _CHECK_IN_WINDOWS = 4
 _USELESS_CLLR = 0.9
 _ROOM_SPEAKERS = 8
@@ -59,18 +60,18 @@ def _in_every_scene(clips: Floats) -> Floats:
     return np.concatenate(scenes)
 
 
-def _embed(network: SpeakerNetwork, windows: Windows, name: str, progress: Progress) -> Floats:
+def _embed(network: Ensemble, windows: Windows, name: str, progress: Progress) -> Floats:
     pieces = []
     for piece, rows in enumerate(np.array_split(np.arange(len(windows)), _PIECES)):
         progress("Calibrating on the cohort", piece / _PIECES)
         embeddings = network.embed(windows.pick(rows))
-        if embeddings.ndim != 2 or not np.isfinite(embeddings).all():
+        if not np.isfinite(embeddings).all():
             raise BadInput(f"{name} does not give one finite embedding for a window.")
         pieces.append(embeddings)
     return np.concatenate(pieces)
 
 
-def _embed_cohort(network: SpeakerNetwork, name: str, progress: Progress) -> Floats:
+def _embed_cohort(network: Ensemble, name: str, progress: Progress) -> Floats:
     """[speakers, windows, dimensions]: two windows of each impostor, in each of two rooms."""
     impostors = cohort.impostors()
     in_rooms = np.concatenate([in_random_rooms(impostors, seed=seed) for seed in (0, 1)])
@@ -79,7 +80,7 @@ def _embed_cohort(network: SpeakerNetwork, name: str, progress: Progress) -> Flo
     return np.concatenate(by_room, axis=1)
 
 
-def _embed_trials(network: SpeakerNetwork, name: str, progress: Progress) -> _Trials:
+def _embed_trials(network: Ensemble, name: str, progress: Progress) -> _Trials:
     days = cohort.two_days()
     recordings = days.reshape(-1, *days.shape[2:])
     impostors = cohort.impostors()[:_ROOM_SPEAKERS]
@@ -122,12 +123,20 @@ def _calibrate(space: Space, trials: _Trials, *, checked_in: bool) -> _Fit:
     return _Fit(space, calibration, cllr(llr[is_target], llr[~is_target]))
 
 
-def fit_backend(network: SpeakerNetwork, name: str, progress: Progress = no_progress) -> Backend:
+def _best_fit(impostors: Floats, trials: _Trials, scales: list[Floats]) -> _Fit:
+    spaces = (Space.fit(impostors, shrinkage=shrinkage, scale=scale) for scale in scales for shrinkage in _SHRINKAGES)
+    return min((_calibrate(space, trials, checked_in=False) for space in spaces), key=lambda fit: fit.cllr)
+
+
+def fit_backend(network: Ensemble, name: str, progress: Progress = no_progress) -> Backend:
     impostors = _embed_cohort(network, name, part_of(progress, 0, 1 / 3))
     trials = _embed_trials(network, name, part_of(progress, 1 / 3, 1))
-    spaces = [Space.fit(impostors, shrinkage=shrinkage) for shrinkage in _SHRINKAGES]
-    best = min((_calibrate(space, trials, checked_in=False) for space in spaces), key=lambda fit: fit.cllr)
+    dimensions = impostors.shape[2]
+    alone = partner_scale(dimensions, 0) if network.has_partner else np.ones(dimensions, np.float32)
+    best = _best_fit(impostors, trials, [alone])
     if not best.cllr < _USELESS_CLLR:
         raise BadInput(f"{name} does not tell voices apart, so it is not a speaker model that AVA can use.")
+    if network.has_partner:
+        best = _best_fit(impostors, trials, [partner_scale(dimensions, share) for share in _PARTNER_SHARES])
     checked_in = _calibrate(best.space, trials, checked_in=True)
     return Backend(network.taper, best.space, Calibrations(best.calibration, checked_in.calibration))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ava_engine.arrays import unpack
 from ava_engine.assets import asset
-from ava_engine.embedding.network import SpeakerNetwork
+from ava_engine.embedding.ensemble import Ensemble
 from ava_engine.errors import BadInput
 from ava_engine.frontend.windows import Windows
 from ava_engine.scoring.backend import Backend
@@ -44,8 +44,8 @@ class Models:
     backend: Backend
 
     @cached_property
-    def network(self) -> SpeakerNetwork:
-        return SpeakerNetwork(self.network_file, f"The speaker model “{self.network_name}”")
+    def network(self) -> Ensemble:
+        return Ensemble(self.network_file, f"The speaker model “{self.network_name}”")
 
     @cached_property
     def id(self) -> str:

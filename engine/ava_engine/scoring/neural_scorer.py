@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ava_engine.embedding.network import SpeakerNetwork, unit
+from ava_engine.embedding.ensemble import Ensemble
+from ava_engine.embedding.network import unit
 from ava_engine.frontend.windows import Windows
 from ava_engine.scoring.measures import Measures
 from ava_engine.scoring.space import Space
@@ -60,7 +61,7 @@ class CosineScorer:
 
 
 class NeuralScorer:
-    def __init__(self, network: SpeakerNetwork, space: Space, prints: Sequence[Floats]) -> None:
+    def __init__(self, network: Ensemble, space: Space, prints: Sequence[Floats]) -> None:
         self.stride = network.stride
         self._network = network
         self._space = space

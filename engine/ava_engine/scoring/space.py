@@ -18,13 +18,16 @@ class Space:
     """[windows, dimensions], already projected."""
 
     @classmethod
-    def fit(cls, cohort: Floats, *, shrinkage: float) -> "Space":
-        """Within-class covariance normalisation, from [speakers, windows in various rooms, dimensions]."""
+    def fit(cls, cohort: Floats, *, shrinkage: float, scale: Floats) -> "Space":
+        """Within-class covariance normalisation, from [speakers, windows in various rooms, dimensions].
+
+        `scale` weighs each of the dimensions first.
+        """
         flat = cohort.reshape(-1, cohort.shape[2])
-        within = (cohort - cohort.mean(axis=1, keepdims=True)).reshape(flat.shape)
+        within = scale * (cohort - cohort.mean(axis=1, keepdims=True)).reshape(flat.shape)
         variances, axes = np.linalg.eigh(within.T @ within)
         centre = flat.mean(axis=0)
-        whitening = axes / np.sqrt(variances / (variances.mean() + 1e-12) + shrinkage)
+        whitening = scale[:, None] * axes / np.sqrt(variances / (variances.mean() + 1e-12) + shrinkage)
         return cls(centre, whitening, unit((flat - centre) @ whitening))
 
     def project(self, embeddings: Floats) -> Floats:

@@ -5,7 +5,7 @@ from functools import cache
 
 from ava_engine.arrays import pack
 from ava_engine.assets import asset
-from ava_engine.embedding.network import SpeakerNetwork
+from ava_engine.embedding.ensemble import Ensemble
 from ava_engine.embedding.repair import repaired
 from ava_engine.runtime.models.download import sha256_of
 from ava_engine.scoring.backend import fit_backend
@@ -26,7 +26,7 @@ def _method() -> bytes:
 
 def store_network(home: Home, name: str, published: bytes, shown_as: str, progress: Progress) -> None:
     network = repaired(published, shown_as)
-    backend = fit_backend(SpeakerNetwork(network, shown_as), shown_as, progress)
+    backend = fit_backend(Ensemble(network, shown_as), shown_as, progress)
     with home.locked():
         home.write(f"models/{name}/{NETWORK_FILE}", network)
         home.write(f"models/{name}/{BACKEND_FILE}", pack(backend))
