@@ -14,9 +14,9 @@ from pathlib import Path
 from installer import decoder
 from installer.run import ROOT
 
-# Libraries that are under the GPL alone, and that come along with Python, PyAV's wheels or Qt.
+# Libraries whose only open licence is the GPL, and that come along with Python, Qt, or PyAV's or sounddevice's wheels.
 _GPL_LIBRARY = re.compile(
-    r"(lib)?(x26[45]|xvidcore|postproc|vidstab|rubberband|readline|history|gdbm|fftw3"
+    r"(lib)?(x26[45]|xvidcore|postproc|vidstab|rubberband|readline|history|gdbm|fftw3|portaudio\w*-asio"
     r"|Qt6?(Charts|Coap|DataVisualization|Graphs|Grpc|HttpServer|Lottie|Mqtt|NetworkAuth|Quick3D|QuickTimeline"
     r"|VirtualKeyboard|WaylandCompositor))"
 )
@@ -69,7 +69,7 @@ def _ffmpeg() -> Component:
 
 
 def _python() -> Component:
-    places = (Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt"))
+    places = (Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), *Path(sys.base_prefix).glob("LICENSE*.txt"))
     return Component(f"Python {sys.version.split()[0]}", "PSF-2.0", tuple(filter(Path.exists, places))[:1])
 
 

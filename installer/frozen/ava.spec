@@ -21,6 +21,8 @@ UNUSED_FILES = re.compile(
     r"|egldeviceintegrations|^lib(gtk|gdk|pango|cairo|atk|atspi|epoxy|harfbuzz|pixman)[\w.-]*\.so"
     # Linux libraries that must be the system's own: to find their plug-ins, and to suit its libc.
     r"|^lib(asound|pulse[\w.-]*|stdc\+\+|gcc_s|expat)\.so"
+    # PortAudio with Steinberg's ASIO, which is under the GPL or a contract, and which AVA never asks for.
+    r"|-asio\.dll$"
     # It names the folder of the build.
     r"|direct_url\.json$"
 )

@@ -41,3 +41,9 @@ def test_a_library_of_unknown_origin_is_refused(tmp_path):
 )
 def test_only_the_gpl_without_a_choice_is_refused(terms, is_refused):
     assert licences._is_gpl_only(terms) == is_refused
+
+
+def test_portaudio_with_asio_is_refused(tmp_path):
+    (tmp_path / "libportaudio64bit-asio.dll").touch()
+    with pytest.raises(SystemExit, match=r"asio\.dll is under the GPL"):
+        licences.notices([tmp_path / "libportaudio64bit-asio.dll"])
