@@ -8,7 +8,9 @@ from ava_engine.runtime.models.catalog import HUB, WHISPER
 from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
 
-NETWORK_STEPS = 14_500
+NETWORK_STEPS = 2_800
+FRESH_RATE = 1.5e-3
+CONTINUED_RATE = 5e-4
 _STEPS = (
     "detector",
     "words",
@@ -26,7 +28,7 @@ _STEPS = (
 )
 
 
-def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> None:
+def _train_on_corpora(arguments: argparse.Namespace) -> None:
     import torch
 
     from ava_training.augment import Surroundings
@@ -36,14 +38,22 @@ def _train_on_corpora(arguments: argparse.Namespace, whisper: Path | None) -> No
     from ava_training.export import export
     from ava_training.network import train as network
     from ava_training.network.crops import Crops
+    from ava_training.network.model import SpeakerNetwork
 
     torch.set_num_threads(arguments.threads)
     noises = find_noise(arguments.corpora, arguments.speech)
-    # The song has a voice in it, so it cannot teach what is not speech.
-    surroundings = Surroundings.load(arguments.speech, [path for path in noises if whisper or "hobbs" not in path.name])
+    if arguments.step != "network":  # The song has a voice in it, so it cannot teach what is not speech.
+        noises = [path for path in noises if "hobbs" not in path.name]
+    surroundings = Surroundings.load(arguments.speech, noises)
     crops = Crops(Corpus.load(arguments.corpora, arguments.work), surroundings)
-    if whisper:
-        network.train(crops, whisper, arguments.work, steps=arguments.steps, workers=arguments.threads)
+    if arguments.step == "network":
+        start = SpeakerNetwork()
+        if arguments.from_whisper:
+            start.start_from_whisper(download(HUB[WHISPER], arguments.work, no_progress))
+        else:
+            start.start_from_export(asset("models", "speaker.onnx"))
+        rate = FRESH_RATE if arguments.from_whisper else CONTINUED_RATE
+        network.train(start, crops, arguments.work, steps=arguments.steps, rate=rate, workers=arguments.threads)
         export(network.load_average(arguments.work), asset("models", "speaker.onnx"), int8=True)
     elif arguments.step == "words":
         trained = words.train(asset("models", "speech.onnx"), crops, surroundings, arguments.work)
@@ -81,14 +91,15 @@ def main() -> None:
     parser.add_argument("--digits", type=Path, default=Path("../fsdd/recordings"), help="Free Spoken Digit Dataset")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="checkpoints and caches")
     parser.add_argument("--steps", type=int, default=NETWORK_STEPS)
+    parser.add_argument("--from-whisper", action="store_true", help="start the network afresh, not from the shipped")
     parser.add_argument("--threads", type=int, default=1, help="for torch; as many again prepare the batches")
     arguments = parser.parse_args()
     step, speech, work, models = arguments.step, arguments.speech, arguments.work, asset("models")
     work.mkdir(parents=True, exist_ok=True)
-    whisper = download(HUB[WHISPER], work, no_progress) if step in ("network", "phones") or "phrase" in step else None
+    whisper = download(HUB[WHISPER], work, no_progress) if step == "phones" or "phrase" in step else None
     # Each step imports only its own needs: torch, librosa and Piper are slow to load and optional.
     if step in ("detector", "words", "network"):
-        _train_on_corpora(arguments, whisper)
+        _train_on_corpora(arguments)
     elif step == "background":
         from ava_training import background
 

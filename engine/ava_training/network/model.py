@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from safetensors import safe_open
 from torch import Tensor, nn
@@ -86,6 +87,20 @@ class SpeakerNetwork(nn.Module):
         deviation = ((weights * x * x).sum(dim=1) - mean * mean).clamp(min=1e-4).sqrt()
         embedding: Tensor = self.head(torch.cat([mean, deviation], dim=1))
         return embedding
+
+    def start_from_export(self, path: Path) -> None:
+        """The shipped file is the checkpoint that a later run goes on from. Its matrices are exact to seven bits."""
+        graph = onnx.load(path).graph
+        arrays = {one.name: onnx.numpy_helper.to_array(one) for one in graph.initializer}
+        weights = {name: arrays[name] for name in self.state_dict() if name in arrays}
+        for node in graph.node:
+            if node.op_type == "MatMulInteger":
+                # The exporter names a node by its module's path: /layers.0/qkv/MatMul, or /head/head.1/Gemm.
+                modules = node.name.split("/")[1:-1]
+                module = modules[-1] if modules[-1].startswith(modules[0]) else ".".join(modules)
+                scale = arrays[node.input[1].replace("_quantized", "_scale")]
+                weights[f"{module}.weight"] = (arrays[node.input[1]] * scale).T
+        self.load_state_dict(self.state_dict() | {name: torch.tensor(array) for name, array in weights.items()})
 
     def start_from_whisper(self, safetensors: Path) -> None:
         with safe_open(safetensors, "pt") as file:

@@ -12,12 +12,14 @@ from torch.utils.data import DataLoader, Dataset
 from ava_engine.values import WINDOW_FRAMES, Floats, Ints
 from ava_training.network.crops import Crops
 from ava_training.network.model import EMBEDDING, SpeakerNetwork
+from ava_training.network.muon import Muon
 
 SPEAKERS_PER_BATCH = 96
 SCALE = 30
 MARGIN = 0.2
 WARM_UP_STEPS = 60
-MARGIN_RAMP_STEPS = 1500
+MARGIN_RAMP_STEPS = 400
+PLACING_VISITS = 4
 DECAY_SHARE = 0.45
 FULL_WINDOW_SHARE = 0.04
 """The last part of training keeps every step of a window, as scoring does."""
@@ -33,42 +35,58 @@ class _Batches(Dataset[tuple[Floats, Ints]]):
         return self._crops.batch(step, SPEAKERS_PER_BATCH)
 
 
-def _losses(embeddings: Tensor, centres: Tensor, classes: Tensor, margin: float) -> tuple[Tensor, Tensor]:
+def _losses(
+    embeddings: Tensor, centres: Tensor, classes: Tensor, is_placed: Tensor, margin: float
+) -> tuple[Tensor, Tensor]:
     """AM-softmax over all classes, and a pairwise loss that teaches before the class centres have settled."""
     embeddings = functional.normalize(embeddings.float())
     logits = SCALE * embeddings @ functional.normalize(centres).T
     logits = logits.scatter_add(1, classes[:, None], logits.new_full((len(classes), 1), -SCALE * margin))
     rows = torch.arange(len(classes), device=classes.device)
     pairs = (SCALE / 2 * embeddings @ embeddings.T).masked_fill(rows[:, None] == rows, -1e4)
-    return functional.cross_entropy(logits, classes), functional.cross_entropy(pairs, rows.roll(len(rows) // 2))
+    by_class = (functional.cross_entropy(logits, classes, reduction="none") * is_placed).mean()
+    return by_class, functional.cross_entropy(pairs, rows.roll(len(rows) // 2))
 
 
-def _optimisers(network: SpeakerNetwork, centres: Tensor) -> list[torch.optim.Optimizer]:
+def _place_young_centres(centres: Tensor, visits: Tensor, embeddings: Tensor, classes: Tensor) -> None:
+    """A class starts at the mean of its first windows, so that random centres do not undo trained weights."""
+    pairs = functional.normalize(embeddings.detach().float()).unflatten(0, (2, -1))
+    classes = classes[: pairs.shape[1]]
+    visits[classes] += 1
+    weights = torch.where(visits[classes] <= PLACING_VISITS, 1 / visits[classes], 0)
+    centres.data[classes] = centres.data[classes].lerp(pairs.mean(dim=0), weights[:, None])
+
+
+def _has_bf16(device: torch.device) -> bool:
+    return device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _optimisers(network: SpeakerNetwork, centres: Tensor, rate: float) -> list[torch.optim.Optimizer]:
     """Muon for the matrices: in equal time it reached a clearly lower loss than AdamW."""
     matrices = [weights for weights in network.parameters() if weights.ndim == 2]
     vectors = [weights for weights in network.parameters() if weights.ndim == 1]
     return [
-        torch.optim.Muon(matrices, lr=1.5e-3, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([{"params": vectors, "lr": 1.5e-3}, {"params": [centres], "lr": 1e-2}], fused=True),
+        Muon(matrices, lr=rate, weight_decay=0.05, momentum=0.9),
+        torch.optim.AdamW([{"params": vectors, "lr": rate}, {"params": [centres], "lr": 3 * rate}], fused=True),
     ]
 
 
-def train(crops: Crops, whisper: Path, work: Path, *, steps: int, workers: int) -> None:
+def train(network: SpeakerNetwork, crops: Crops, work: Path, *, steps: int, rate: float, workers: int) -> None:
     """Train up to `steps`. The rate is flat until the decay, so a run can be lengthened until then."""
     torch.manual_seed(0)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network = SpeakerNetwork()
-    network.start_from_whisper(whisper)
     network.to(device)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     centres = nn.Parameter(0.03 * torch.randn(crops.classes, EMBEDDING, device=device))
-    optimisers = _optimisers(network, centres)
+    visits = torch.zeros(crops.classes, device=device)
+    optimisers = _optimisers(network, centres, rate)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     peak_rates, first = [group["lr"] for group in groups], 0
     parts: list[nn.Module | torch.optim.Optimizer] = [average, network, *optimisers]
     if (work / CHECKPOINT).exists():
         saved = torch.load(work / CHECKPOINT, map_location=device)
         first, centres.data = saved["step"], saved["centres"]
+        visits = saved["visits"]
         for part, state in zip(parts, saved["parts"], strict=True):
             part.load_state_dict(state)
 
@@ -82,19 +100,23 @@ def train(crops: Crops, whisper: Path, work: Path, *, steps: int, workers: int) 
         if step < (1 - FULL_WINDOW_SHARE) * steps:
             keep = torch.arange(0, STEPS_IN_WINDOW - 1, 2) + torch.randint(2, (STEPS_IN_WINDOW // 2,))
             keep = keep.to(device)
-        with torch.autocast(device.type, torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device)):
             embeddings = compiled(windows.to(device), keep)
-        losses = _losses(embeddings, centres, classes.to(device), MARGIN * min(1, step / MARGIN_RAMP_STEPS))
+        classes = classes.to(device)
+        losses = _losses(embeddings, centres, classes, visits[classes] > 0, MARGIN * min(1, step / MARGIN_RAMP_STEPS))
         torch.autograd.backward(losses[0] + losses[1])
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser in optimisers:
             optimiser.step()
             optimiser.zero_grad()
+        _place_young_centres(centres, visits, embeddings, classes)
         average.update_parameters(network)
         recent.append([loss.item() for loss in losses])
         if step % 25 == 0 or step == steps:
             states = [part.state_dict() for part in parts]
-            torch.save({"step": step, "centres": centres.data, "parts": states}, work / "partial.pt")
+            torch.save(
+                {"step": step, "centres": centres.data, "visits": visits, "parts": states}, work / "partial.pt"
+            )
             (work / "partial.pt").replace(work / CHECKPOINT)
             by_class, by_pair = torch.tensor(recent).mean(dim=0).tolist()
             print(
