@@ -1,5 +1,6 @@
 import hashlib
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -20,7 +21,8 @@ def hub(monkeypatch):
             self.send_response(server.status or (206 if start else 200))
             self.send_header("Content-Length", len(body) - start)
             self.end_headers()
-            self.wfile.write(body[start : server.cut])
+            with suppress(ConnectionError):
+                self.wfile.write(body[start : server.cut])
 
         def log_message(self, *_):
             pass

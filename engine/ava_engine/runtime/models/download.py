@@ -89,6 +89,7 @@ def download(wanted: HubFile, folder: Path, progress: Progress, *, answer_within
         if have < wanted.size_bytes:
             _continue(wanted, partial, have, progress, answer_within_s)
     except urllib.error.HTTPError as error:
+        error.close()  # It holds the connection.
         raise Refused(f"The hub would not give {wanted.file} (HTTP {error.code}), so nothing was changed.") from error
     except (OSError, http.client.HTTPException) as error:
         cause = getattr(error, "reason", error)
