@@ -8,7 +8,7 @@ from ava_engine.runtime.models.catalog import HUB, WHISPER
 from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
 
-NETWORK_STEPS = 2_800
+NETWORK_STEPS = 2_400
 FRESH_RATE = 1.5e-3
 CONTINUED_RATE = 5e-4
 _STEPS = (

@@ -5,6 +5,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import save
 
+from ava_engine.embedding.ensemble import Ensemble, partner_scale
 from ava_engine.embedding.network import SpeakerNetwork
 from ava_engine.errors import Cancelled
 from ava_engine.frontend.logmel import log_mel
@@ -101,3 +102,14 @@ def test_a_published_model_gets_its_makers_features(tmp_path, input_name, taper)
         network.taper == taper
         and network.embed(Windows(frames, np.array([0])))[0] @ expected / np.linalg.norm(expected) > 0.999
     )
+
+
+def test_a_published_model_runs_with_the_bundled_one_beside_it(tmp_path, models):
+    (tmp_path / "a.onnx").write_bytes(onnx_model("x", "ReduceMax"))
+    windows = Windows(log_mel(clip("john", "phrase")), np.array([20, 40]))
+    joined = Ensemble(tmp_path / "a.onnx", "a").embed(windows)
+    np.testing.assert_allclose(joined[:, :80], SpeakerNetwork(tmp_path / "a.onnx", "a").embed(windows))
+    np.testing.assert_allclose(joined[:, 80:], models.network.embed(windows))
+    first, second = joined * partner_scale(joined.shape[1], 0.3)
+    cosines = (joined[0, :80] @ joined[1, :80], joined[0, 80:] @ joined[1, 80:])
+    assert first @ second == pytest.approx(0.7 * cosines[0] + 0.3 * cosines[1], abs=1e-5)

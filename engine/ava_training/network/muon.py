@@ -3,7 +3,7 @@
 PyTorch's own works in bf16, which a processor without that type runs many times slower than single precision.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
@@ -37,13 +37,12 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[Tensor], *, lr: float, weight_decay: float, momentum: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
 
-    @torch.no_grad()
-    def step(self, closure: Callable[[], float] | None = None) -> None:  # type: ignore[override]
+    def step(self) -> None:
         for group in self.param_groups:
             for weights in group["params"]:
                 average = self.state[weights].setdefault("average", torch.zeros_like(weights))
                 average.lerp_(weights.grad, 1 - group["momentum"])
                 nesterov = weights.grad.lerp(average, group["momentum"])
                 size = group["lr"] * _ADAMW_RMS * max(weights.shape) ** 0.5
-                weights.mul_(1 - group["lr"] * group["weight_decay"])
-                weights.sub_(orthogonalised(nesterov), alpha=size)
+                weights.data.mul_(1 - group["lr"] * group["weight_decay"])
+                weights.data.sub_(orthogonalised(nesterov), alpha=size)

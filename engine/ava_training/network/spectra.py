@@ -53,7 +53,8 @@ def in_another_mood(random: np.random.Generator, power: Floats) -> Floats:
     moved = lower + (source - below) * (upper - lower)
     lift_db = effort * random.uniform(0, 14) * np.interp(_HZ, [200, 1000, 3000, 8000], [0, 0.7, 1, 0.6])
     changed: Floats = np.exp(envelope + moved + lift_db * np.log(10) / 10).astype(np.float32)
-    return changed * (power.sum() / changed.sum())
+    changed *= power.sum() / changed.sum()
+    return changed
 
 
 def with_noise_suppression(random: np.random.Generator, power: Floats, noise: Floats) -> Floats:

@@ -114,9 +114,7 @@ def train(network: SpeakerNetwork, crops: Crops, work: Path, *, steps: int, rate
         recent.append([loss.item() for loss in losses])
         if step % 25 == 0 or step == steps:
             states = [part.state_dict() for part in parts]
-            torch.save(
-                {"step": step, "centres": centres.data, "visits": visits, "parts": states}, work / "partial.pt"
-            )
+            torch.save({"step": step, "centres": centres.data, "visits": visits, "parts": states}, work / "partial.pt")
             (work / "partial.pt").replace(work / CHECKPOINT)
             by_class, by_pair = torch.tensor(recent).mean(dim=0).tolist()
             print(
