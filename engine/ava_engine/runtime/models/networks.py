@@ -20,8 +20,8 @@ _refitting = threading.Lock()
 
 @cache
 def _method() -> bytes:
-    """Names the way in which back ends are fitted: the bundled one is rebuilt whenever that changes."""
-    return sha256_of(asset("models", BACKEND_FILE)).encode()
+    """Names the network that runs beside an installed one, and the way of fitting: the bundled back end follows that."""
+    return " ".join(sha256_of(asset("models", name)) for name in ("speaker.onnx", BACKEND_FILE)).encode()
 
 
 def store_network(home: Home, name: str, published: bytes, shown_as: str, progress: Progress) -> None:
