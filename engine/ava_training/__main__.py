@@ -1,16 +1,15 @@
 """python -m ava_training STEP: see docs/models.md for the order of the steps and what each needs."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from ava_engine.assets import asset
 from ava_engine.runtime.models.catalog import HUB, WHISPER
 from ava_engine.runtime.models.download import download
 from ava_engine.values import no_progress
+from ava_training.network.recipes import FROM_SHIPPED, FROM_WHISPER
 
-NETWORK_STEPS = 2_400
-FRESH_RATE = 1.5e-3
-CONTINUED_RATE = 5e-4
 _STEPS = (
     "detector",
     "words",
@@ -48,12 +47,13 @@ def _train_on_corpora(arguments: argparse.Namespace) -> None:
     crops = Crops(Corpus.load(arguments.corpora, arguments.work), surroundings)
     if arguments.step == "network":
         start = SpeakerNetwork()
-        if arguments.from_whisper:
-            start.start_from_whisper(download(HUB[WHISPER], arguments.work, no_progress))
-        else:
+        if arguments.from_shipped:
             start.start_from_export(asset("models", "speaker.onnx"))
-        rate = FRESH_RATE if arguments.from_whisper else CONTINUED_RATE
-        network.train(start, crops, arguments.work, steps=arguments.steps, rate=rate, workers=arguments.threads)
+        else:
+            start.start_from_whisper(download(HUB[WHISPER], arguments.work, no_progress))
+        recipe = FROM_SHIPPED if arguments.from_shipped else FROM_WHISPER
+        recipe = replace(recipe, steps=arguments.steps or recipe.steps)
+        network.train(start, crops, arguments.work, recipe, workers=arguments.threads)
         export(network.load_average(arguments.work), asset("models", "speaker.onnx"), int8=True)
     elif arguments.step == "words":
         trained = words.train(asset("models", "speech.onnx"), crops, surroundings, arguments.work)
@@ -90,8 +90,8 @@ def main() -> None:
     parser.add_argument("--piper", type=Path, default=Path("../piper"), help="the three Piper voices")
     parser.add_argument("--digits", type=Path, default=Path("../fsdd/recordings"), help="Free Spoken Digit Dataset")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="checkpoints and caches")
-    parser.add_argument("--steps", type=int, default=NETWORK_STEPS)
-    parser.add_argument("--from-whisper", action="store_true", help="start the network afresh, not from the shipped")
+    parser.add_argument("--steps", type=int, help="of the speaker network's training")
+    parser.add_argument("--from-shipped", action="store_true", help="go on from the shipped speaker network")
     parser.add_argument("--threads", type=int, default=1, help="for torch; as many again prepare the batches")
     arguments = parser.parse_args()
     step, speech, work, models = arguments.step, arguments.speech, arguments.work, asset("models")

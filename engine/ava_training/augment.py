@@ -40,9 +40,6 @@ def coloured_noise(random: np.random.Generator, length: int) -> Floats:
 def _microphone(random: np.random.Generator, bins: int) -> Floats:
     response = smooth_curve(random, bins, spread_db=random.uniform(1, 6), knots=int(random.integers(5, 20)))
     hz = np.linspace(1, RATE_HZ / 2, bins, dtype=np.float32)
-    for _ in range(random.integers(4)):  # A laptop's casing has resonances and notches that no smooth curve shows.
-        octaves = np.log2(hz / (250 * 2 ** random.uniform(0, 5)))
-        response *= 10 ** (random.normal(0, 6) / 20 * np.exp(-np.square(octaves / random.uniform(0.05, 0.3))))
     if random.random() < 0.3:
         response /= np.sqrt(1 + (random.uniform(50, 250) / hz) ** 4)
     if (kind := random.random()) < 0.1:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +11,8 @@ import soundfile
 import soxr
 from scipy.ndimage import uniform_filter1d
 
-from ava_engine.arrays import pack, unpack
 from ava_engine.values import HOP_SAMPLES, RATE_HZ, WINDOW_FRAMES, Floats, Ints
 
-SPECTRUM_BINS = 129
 # dev-clean and test-clean are for evaluation and dev-other for calibration, so only these may train.
 _LIBRISPEECH_TRAINING = re.compile(r"train-(clean|other)|test-other")
 
@@ -32,25 +29,20 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def find_speech(root: Path) -> Iterator[tuple[str, str, Path]]:
-    """(speaker, recording, file) for LibriSpeech, speechocean762, AN4 and Common Voice."""
+def find_speech(root: Path) -> Iterator[tuple[str, Path]]:
+    """(speaker, file) for LibriSpeech, speechocean762, AN4 and Common Voice."""
     librispeech = {
         path.name: path
         for path in sorted(root.rglob("*-*-*.flac"))
         if _LIBRISPEECH_TRAINING.search(path.relative_to(root).as_posix())
     }
-    for name, path in librispeech.items():
-        reader, chapter, _ = name.split("-")
-        yield f"librispeech-{reader}", chapter, path
-    for path in sorted(root.rglob("SPEAKER*/*.WAV")):
-        yield f"speechocean-{path.parent.name}", "", path
-    for path in sorted(root.rglob("an4*_clstk/*/*.wav")):
-        yield f"an4-{path.parent.name}", "", path
-    for table in sorted([*root.rglob("validated.tsv"), *root.rglob("other.tsv")]):
+    yield from ((f"librispeech-{name.split('-')[0]}", path) for name, path in librispeech.items())
+    yield from ((f"speechocean-{path.parent.name}", path) for path in sorted(root.rglob("SPEAKER*/*.WAV")))
+    yield from ((f"an4-{path.parent.name}", path) for path in sorted(root.rglob("an4*_clstk/*/*.wav")))
+    for table in sorted(root.rglob("validated.tsv")):
         for row in read_table(table):
             if (clip := table.parent / "clips" / row["path"]).is_file():
-                # Clips are numbered as they arrive, so those that are far apart come from other sittings.
-                yield f"commonvoice-{row['client_id'][:16]}", clip.stem[:-4], clip
+                yield f"commonvoice-{row['client_id'][:16]}", clip
 
 
 def find_noise(root: Path, speech_folder: Path) -> list[Path]:
@@ -69,59 +61,32 @@ def speech_centres(clean: Floats) -> Ints:
 
 
 @dataclass(frozen=True)
-class Recording:
-    """One speaker at one sitting."""
-
-    centres: Ints
-    """The samples to centre a crop on."""
-    spectrum: Floats
-    """The long-term log power in each of `SPECTRUM_BINS`."""
-
-
-@dataclass(frozen=True)
-class _Index:
-    speakers: list[list[Recording]]
-
-
-@dataclass(frozen=True)
 class Corpus:
+    """Every clip end to end as 16-bit samples, and for each speaker the sample indices to centre a crop on."""
+
     samples: Ints
-    """Every clip end to end, in 16 bits."""
-    speakers: list[list[Recording]]
+    centres: list[Ints]
 
     @classmethod
     def load(cls, root: Path, work: Path) -> "Corpus":
-        audio = work / "corpus.s16"
-        index = work / "recordings.npz"
+        audio, index = work / "corpus.s16", work / "corpus.npz"
         if not index.exists():
-            index.write_bytes(pack(_decode(root, audio)))
-        return cls(np.memmap(audio, np.int16, "r"), unpack(_Index, index.read_bytes()).speakers)
+            _decode(root, audio, index)
+        with np.load(index) as speakers:
+            return cls(np.memmap(audio, np.int16, "r"), [speakers[name] for name in speakers.files])
 
 
-def _long_term_spectrum(clip: Floats) -> Floats:
-    size = 2 * (SPECTRUM_BINS - 1)
-    frames = clip[: len(clip) // size * size].reshape(-1, size)
-    power = np.abs(np.fft.rfft(frames * np.hanning(size))) ** 2
-    spectrum: Floats = np.log(power.mean(axis=0) / power.mean() + 1e-7).astype(np.float32)
-    return spectrum
-
-
-def _decode(root: Path, audio: Path) -> _Index:
-    clips: dict[str, dict[str, list[Recording]]] = defaultdict(lambda: defaultdict(list))
+def _decode(root: Path, audio: Path, index: Path) -> None:
+    centres: dict[str, list[Ints]] = {}
     margin = np.zeros(RATE_HZ, np.int16)  # Keeps a crop from reaching into the next speaker's clip.
+    audio.parent.mkdir(parents=True, exist_ok=True)
     with audio.open("wb") as file:
         file.write(margin.tobytes())
-        for speaker, recording, path in find_speech(root):
+        for speaker, path in find_speech(root):
             clip = read(path)
             if len(clip) > RATE_HZ and len(found := speech_centres(clip)):
-                centres = file.tell() // 2 + found * HOP_SAMPLES
-                clips[speaker][recording].append(Recording(centres, _long_term_spectrum(clip)))
+                centres.setdefault(speaker, []).append(file.tell() // 2 + found * HOP_SAMPLES)
                 file.write((clip * (30000 / np.abs(clip).max())).astype(np.int16).tobytes() + margin.tobytes())
-    if not clips:
+    if not centres:
         raise SystemExit(f"No known corpus was found under {root}.")
-    return _Index([[_joined(parts) for parts in recordings.values()] for recordings in clips.values()])
-
-
-def _joined(clips: list[Recording]) -> Recording:
-    centres = np.concatenate([clip.centres for clip in clips])
-    return Recording(centres, np.mean([clip.spectrum for clip in clips], axis=0))
+    np.savez(index, allow_pickle=False, **{name: np.concatenate(parts) for name, parts in centres.items()})

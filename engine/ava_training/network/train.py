@@ -13,13 +13,12 @@ from ava_engine.values import WINDOW_FRAMES, Floats, Ints
 from ava_training.network.crops import Crops
 from ava_training.network.model import EMBEDDING, SpeakerNetwork
 from ava_training.network.muon import Muon
+from ava_training.network.recipes import Recipe
 
 SPEAKERS_PER_BATCH = 96
 SCALE = 30
 MARGIN = 0.2
 WARM_UP_STEPS = 60
-MARGIN_RAMP_STEPS = 400
-PLACING_VISITS = 4
 DECAY_SHARE = 0.45
 FULL_WINDOW_SHARE = 0.04
 """The last part of training keeps every step of a window, as scoring does."""
@@ -48,12 +47,11 @@ def _losses(
     return by_class, functional.cross_entropy(pairs, rows.roll(len(rows) // 2))
 
 
-def _place_young_centres(centres: Tensor, visits: Tensor, embeddings: Tensor, classes: Tensor) -> None:
-    """A class starts at the mean of its first windows, so that random centres do not undo trained weights."""
+def _place_young_centres(centres: Tensor, visits: Tensor, embeddings: Tensor, classes: Tensor, up_to: int) -> None:
     pairs = functional.normalize(embeddings.detach().float()).unflatten(0, (2, -1))
     classes = classes[: pairs.shape[1]]
     visits[classes] += 1
-    weights = torch.where(visits[classes] <= PLACING_VISITS, 1 / visits[classes], 0)
+    weights = torch.where(visits[classes] <= up_to, 1 / visits[classes], 0)
     centres.data[classes] = centres.data[classes].lerp(pairs.mean(dim=0), weights[:, None])
 
 
@@ -61,25 +59,28 @@ def _has_bf16(device: torch.device) -> bool:
     return device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def _optimisers(network: SpeakerNetwork, centres: Tensor, rate: float) -> list[torch.optim.Optimizer]:
+def _optimisers(network: SpeakerNetwork, centres: Tensor, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Muon for the matrices: in equal time it reached a clearly lower loss than AdamW."""
     matrices = [weights for weights in network.parameters() if weights.ndim == 2]
     vectors = [weights for weights in network.parameters() if weights.ndim == 1]
     return [
-        Muon(matrices, lr=rate, weight_decay=0.05, momentum=0.9),
-        torch.optim.AdamW([{"params": vectors, "lr": rate}, {"params": [centres], "lr": 3 * rate}], fused=True),
+        Muon(matrices, lr=recipe.rate, weight_decay=0.05, momentum=0.9),
+        torch.optim.AdamW(
+            [{"params": vectors}, {"params": [centres], "lr": recipe.centre_rate}], recipe.rate, fused=True
+        ),
     ]
 
 
-def train(network: SpeakerNetwork, crops: Crops, work: Path, *, steps: int, rate: float, workers: int) -> None:
-    """Train up to `steps`. The rate is flat until the decay, so a run can be lengthened until then."""
+def train(network: SpeakerNetwork, crops: Crops, work: Path, recipe: Recipe, *, workers: int) -> None:
+    """The rate is flat until the decay, so a run can be lengthened until then."""
     torch.manual_seed(0)
+    steps = recipe.steps
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     centres = nn.Parameter(0.03 * torch.randn(crops.classes, EMBEDDING, device=device))
     visits = torch.zeros(crops.classes, device=device)
-    optimisers = _optimisers(network, centres, rate)
+    optimisers = _optimisers(network, centres, recipe)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     peak_rates, first = [group["lr"] for group in groups], 0
     parts: list[nn.Module | torch.optim.Optimizer] = [average, network, *optimisers]
@@ -103,13 +104,14 @@ def train(network: SpeakerNetwork, crops: Crops, work: Path, *, steps: int, rate
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device)):
             embeddings = compiled(windows.to(device), keep)
         classes = classes.to(device)
-        losses = _losses(embeddings, centres, classes, visits[classes] > 0, MARGIN * min(1, step / MARGIN_RAMP_STEPS))
+        is_placed = visits[classes] >= min(1, recipe.placing_visits)
+        losses = _losses(embeddings, centres, classes, is_placed, MARGIN * min(1, step / recipe.margin_ramp_steps))
         torch.autograd.backward(losses[0] + losses[1])
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser in optimisers:
             optimiser.step()
             optimiser.zero_grad()
-        _place_young_centres(centres, visits, embeddings, classes)
+        _place_young_centres(centres, visits, embeddings, classes, recipe.placing_visits)
         average.update_parameters(network)
         recent.append([loss.item() for loss in losses])
         if step % 25 == 0 or step == steps:

@@ -47,7 +47,7 @@ def find_transcripts(root: Path) -> list[Transcript]:
     texts = dict(_texts(root))
     taken: Counter[str] = Counter()
     found = []
-    for speaker, _, file in find_speech(root):
+    for speaker, file in find_speech(root):
         if file.stem not in texts or taken[speaker] >= _CLIPS_A_SPEAKER.get(speaker.split("-")[0], 0):
             continue
         taken[speaker] += 1
