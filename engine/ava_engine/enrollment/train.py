@@ -23,7 +23,7 @@ LEAST_SPEECH_S = 8
 LONGEST_ENROLLMENT_S = 3600
 LEAST_CHECK_IN_S = 2
 LONGEST_CHECK_IN_S = 120
-CHECK_IN_LLR = -4.5
+CHECK_IN_LLR = -4.75
 """The least mean LLR of a check-in. The PIN has just vouched for the speaker, so this only guards against a slip."""
 ADDED_SPEECH_LLR = -1.0
 """The same for speech that joins the enrollment for good."""

@@ -20,7 +20,7 @@ _refitting = threading.Lock()
 
 @cache
 def _method() -> bytes:
-    """Names the network that runs beside an installed one, and the way of fitting: the bundled back end follows that."""
+    """Names the network that runs beside an installed one, and by its back end the way of fitting."""
     return " ".join(sha256_of(asset("models", name)) for name in ("speaker.onnx", BACKEND_FILE)).encode()
 
 
