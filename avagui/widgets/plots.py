@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -81,6 +81,25 @@ class _SmoothImage(pg.ImageItem):  # type: ignore[misc]
         super().paint(painter, *others)
 
 
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    """Qt asks for its outline several times a frame, and pyqtgraph would work it out each time."""
+
+    _outline: QRectF | None = None
+
+    def boundingRect(self) -> QRectF:
+        if self._outline is None:
+            self._outline = super().boundingRect()
+        return self._outline
+
+    def resizeEvent(self, event: object = None) -> None:
+        self._outline = None
+        super().resizeEvent(event)
+
+    def setStyle(self, **style: object) -> None:
+        self._outline = None
+        super().setStyle(**style)
+
+
 class Plots(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -107,7 +126,9 @@ class Plots(QWidget):
         height: int = 0,
         col: int = 0,
     ) -> Any:
-        plot = self.canvas.addPlot(row, col, enableMenu=False)
+        plot = self.canvas.addPlot(
+            row, col, enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")}
+        )
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.hideAxis("bottom")

@@ -91,8 +91,11 @@ class Timeline(Plots):
         self._redraw()
 
     def show_parts(self, shown: bool) -> None:
+        self._shows_parts = shown
         for item in (self._parts_legend, *self._curves.values()):
             item.setVisible(shown)
+        if shown:
+            self._redraw()
 
     def recolour(self) -> None:
         super().recolour()
@@ -148,11 +151,13 @@ class Timeline(Plots):
         latest = self._decisions[-1].end_sample if self._decisions else self._now
         if with_decisions:
             self._redraw_decisions(latest)
-        for item in (self._strip, self._bars, self._threshold, *self._curves.values()):  # Otherwise they only slide.
+        curves = self._curves.values() if self._shows_parts else ()
+        for item in (self._strip, self._bars, self._threshold, *curves):  # Otherwise they only slide.
             item.setX((latest - self._now) / RATE_HZ - self._ahead_s)
 
     def _redraw_decisions(self, latest: int) -> None:
-        values = np.full((1 + len(_PARTS), _STEPS), np.nan)
+        llr = np.full(_STEPS, np.nan)
+        traces = {name: np.full(_STEPS, np.nan) for name in _PARTS if self._shows_parts}
         threshold = np.full(_STEPS, np.nan)
         kinds = np.zeros(_STEPS, np.uint8)
         for one in self._decisions:
@@ -162,17 +167,18 @@ class Timeline(Plots):
             threshold[step] = one.threshold
             kinds[step] = _SET_ASIDE[one.set_aside] if one.set_aside else _SPEECH * (one.llr is not None)
             if one.llr is not None:
-                values[:, step] = one.llr, *(one.traces.get(name, np.nan) for name in _PARTS)
+                llr[step] = one.llr
+                for name, trace in traces.items():
+                    trace[step] = one.traces.get(name, np.nan)
         if self._decisions:
             threshold[: np.isfinite(threshold).argmax()] = self._decisions[0].threshold
         self.show_threshold(_TIMES_S, threshold)
         # What was set aside is drawn thinner, so that it does not differ from speech by colour alone.
         edge = kinds * (kinds == _SPEECH)
         self._strip.draw(np.stack([edge, kinds, kinds, edge]))
-        self._redraw_bars(values[0], threshold, is_set_aside=kinds > _SPEECH)
-        for name, trace in zip(_PARTS, values[1:], strict=True):
-            if self._curves[name].isVisible():
-                self._curves[name].setData(_TIMES_S, trace)
+        self._redraw_bars(llr, threshold, is_set_aside=kinds > _SPEECH)
+        for name, trace in traces.items():
+            self._curves[name].setData(_TIMES_S, trace)
 
     def _redraw_bars(self, llr: Floats, threshold: Floats, *, is_set_aside: Flags) -> None:
         """Bars from the threshold, drawn as a picture: that costs far less than a filled curve."""

@@ -127,8 +127,8 @@ def long_session(bench):
 
 def run(bench):
     bench.count_paints()
+    latency(bench)  # First: for a while after a video, the microphone waits for the playback.
     processor(bench)
-    latency(bench)
     bench.window.guard.hold(bench.access)
     enrollment(bench)
     long_session(bench)

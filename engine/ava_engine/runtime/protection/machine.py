@@ -76,7 +76,9 @@ class Machine:
         was_just_unlocked = self.pin_memory.of_unlock is not None
         if not (facts.lock or facts.is_covered or was_just_unlocked):
             facts.doubt = None
-        status = replace(facts.describe(), was_just_unlocked=was_just_unlocked)
+        status = facts.describe()
+        if was_just_unlocked:
+            status = replace(status, was_just_unlocked=True)
         if self.journal:
             self.journal.follow(status)
             if status.hides_screens != self._is_noted_locked:
