@@ -79,6 +79,11 @@ def test_the_outputs_in_use_are_recorded_once_and_a_virtual_microphone_never(set
     assert loopback.pulse_monitors(server(**setting)) == expected
 
 
+def test_an_idle_output_is_let_go_once_it_is_gone_or_feeds_a_microphone():
+    pulse = server(default="laptop", feeds_microphone=["denoiser"])
+    assert loopback.still_recordable(pulse, {"laptop", "denoiser", "unplugged"}) == {"laptop"}
+
+
 def test_on_windows_the_default_speaker_is_followed(monkeypatch):
     """Against a fake of soundcard; it has not run on Windows."""
     monkeypatch.setattr(loopback, "sys", SimpleNamespace(platform="win32"))

@@ -29,18 +29,25 @@ _PA_SINK_HARDWARE = 0x4
 _PA_INVALID_INDEX = 0xFFFFFFFF
 
 
-def pulse_monitors(pulse: Any) -> set[str]:
-    """The monitor sources to record. Never one that feeds a virtual microphone: that would cancel every voice.
-
-    None while nothing has a stream running: recording would keep the sound card and the processor awake.
-    """
-    server = pulse.server_info()
+def _recordable_sinks(pulse: Any) -> list[Any]:
+    """Never one that feeds a virtual microphone: that would cancel every voice."""
+    microphone = pulse.server_info().default_source_name
     fed_onward = {stream.source for stream in pulse.source_output_list() if stream.client == _PA_INVALID_INDEX}
-    sinks = [
+    return [
         sink
         for sink in pulse.sink_list()
-        if sink.monitor_source not in fed_onward and sink.monitor_source_name != server.default_source_name
+        if sink.monitor_source not in fed_onward and sink.monitor_source_name != microphone
     ]
+
+
+def still_recordable(pulse: Any, monitors: set[str]) -> set[str]:
+    return monitors & {sink.monitor_source_name for sink in _recordable_sinks(pulse)}
+
+
+def pulse_monitors(pulse: Any) -> set[str]:
+    """The monitor sources to record. None while no stream runs: recording would keep the sound card awake."""
+    server = pulse.server_info()
+    sinks = _recordable_sinks(pulse)
     in_use = {stream.sink for stream in pulse.sink_input_list() if not stream.corked}
     if not any(sink.index in in_use for sink in sinks):
         return set()
@@ -68,7 +75,7 @@ def _outputs(soundcard: Any) -> Iterator[set[str]]:
             elif time.monotonic() - wanted_at > _LINGER_S:
                 monitors = set()
             else:
-                monitors &= {sink.monitor_source_name for sink in pulse.sink_list()}
+                monitors = still_recordable(pulse, monitors)
             yield monitors
             events.wait(5 * _LOOK_EVERY_S)
 
